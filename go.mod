@@ -1,0 +1,3 @@
+module github.com/howdah-mr/howdah
+
+go 1.26
