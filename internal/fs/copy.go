@@ -1,0 +1,61 @@
+package fs
+
+import (
+	"errors"
+	"fmt"
+	"syscall"
+)
+
+// ErrCrossDevice is the error of a rename from one file system or disk to another.
+const ErrCrossDevice = syscall.EXDEV
+
+// Copy durably copies a file or a directory tree to a free name.
+func Copy(from, to Path) error {
+	info, err := from.Stat()
+	if err != nil {
+		return err
+	}
+	if !info.IsDir {
+		f, err := from.Open()
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		return to.WriteFrom(NewReader(f))
+	}
+	if from.Contains(to) {
+		return fmt.Errorf("cannot copy %s into itself, %s", from, to)
+	}
+	if exists, err := to.Exists(); err != nil {
+		return err
+	} else if exists {
+		return fmt.Errorf("copy to %s: %w", to, ErrExist)
+	}
+	entries, err := from.List()
+	if err != nil {
+		return err
+	}
+	if err := to.MkdirAll(); err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if err := Copy(entry.Path, to.Join(entry.Name)); err != nil {
+			return err
+		}
+	}
+	return to.SyncDir()
+}
+
+// Move renames from to a free name, or, across file systems, copies it durably and then removes it.
+func Move(from, to Path) error {
+	if err := from.Rename(to); !errors.Is(err, ErrCrossDevice) {
+		return err
+	}
+	if err := Copy(from, to); err != nil {
+		return err
+	}
+	if err := to.Dir().SyncDir(); err != nil {
+		return err
+	}
+	return from.RemoveAll()
+}
