@@ -1,0 +1,71 @@
+package plan
+
+import (
+	"github.com/howdah-mr/howdah/internal/format"
+	"github.com/howdah-mr/howdah/internal/types"
+)
+
+// Scan reads a table. The binder names it and lists every column; the optimizer
+// drops unused columns, moves filters in, and fills in the Parts that remain.
+type Scan struct {
+	Database, Table string
+	Outputs         []ScanColumn
+	Parts           []Part
+	// Condition, if any, drops rows. Its conjuncts cannot fail and may be tried in
+	// any order; a column is decoded only for the rows that are left when it is needed.
+	Condition Expr
+	// KeyFilters are added by the compiler.
+	KeyFilters []KeyFilter
+}
+
+// ScanColumn is a column of a [Scan] and where it comes from.
+type ScanColumn struct {
+	Column
+	Source ColumnSource
+	Index  int  // among the table's data columns or its partition columns
+	Hidden bool // only Condition reads it, so the scan does not produce it
+}
+
+// ColumnSource says where a scan finds a column.
+type ColumnSource uint8
+
+// The sources.
+const (
+	FromData      ColumnSource = iota // the files; converted by position if a part declares another type
+	FromPartition                     // the part's Values
+	FromFileName                      // INPUT__FILE__NAME
+	FromOffset                        // BLOCK__OFFSET__INSIDE__FILE
+)
+
+// Part is a partition, or the whole of an unpartitioned table.
+type Part struct {
+	Values  []types.Value // one for each partition column
+	Storage *format.Storage
+	Files   []File // the visible files, in name order
+}
+
+// File is a data file.
+type File struct {
+	Path string
+	Size int64
+}
+
+// KeyFilter lets a scan drop rows early that a join above it would drop: those
+// whose Column is not among the values of Key in a finished stage's rows.
+// It may let other rows through.
+type KeyFilter struct {
+	Column ColumnID
+	Source *Scratch
+	Key    Expr
+}
+
+// Columns returns the outputs that are not hidden.
+func (n *Scan) Columns() []Column {
+	columns := make([]Column, 0, len(n.Outputs))
+	for _, c := range n.Outputs {
+		if !c.Hidden {
+			columns = append(columns, c.Column)
+		}
+	}
+	return columns
+}

@@ -1,0 +1,69 @@
+package plan
+
+// Stage is one MapReduce job of a query.
+type Stage struct {
+	// ID is unique within the query, counts from 1, and names the stage's scratch data.
+	ID int
+	// Parents are the stages whose scratch data this one reads.
+	Parents []int
+	// Maps has one pipeline for each input. A pipeline is a chain of operators
+	// over one Scan, Scratch or Values; the right side of each join in it is a Scratch.
+	Maps []Map
+	// Reduce is a pipeline over [Shuffled] nodes, or nil if the job only maps.
+	Reduce Node
+	// Reducers is the count that the plan needs, or 0 to leave it to the driver.
+	Reducers int
+	// Routing says how the shuffle spreads rows.
+	Routing Routing
+	// BucketVersion is the version of Hive's hash that RouteByBucket uses.
+	BucketVersion int
+	// Files is where the rows go; if nil, they become scratch data.
+	Files *Files
+	// Output is the position in Query.Outputs of the output that Files belongs to.
+	Output int
+}
+
+// Routing is a way to spread rows over reducers.
+type Routing uint8
+
+// The routings.
+const (
+	// RouteByHash promises only that equal keys meet, so a reducer may split its work further.
+	RouteByHash Routing = iota
+	// RouteByBucket sends a row where Hive would, and a reducer sees all its rows as one stream.
+	RouteByBucket
+)
+
+// Map is the map side of one input of a stage.
+type Map struct {
+	Root Node
+	Side int    // which Shuffled node receives the rows
+	Keys []Expr // what they are routed by; with none, all go to the first reducer
+}
+
+// Scratch reads what an earlier stage produced: Out[i] is that stage's column number Picks[i].
+type Scratch struct {
+	Stage int
+	Picks []int
+	Out   []Column
+}
+
+// Shuffled reads, in a reducer, the rows of the maps with this Side, in the order of the maps.
+type Shuffled struct {
+	Side int
+	Out  []Column
+}
+
+// Columns implements [Node].
+func (n *Scratch) Columns() []Column { return n.Out }
+
+// Columns implements [Node].
+func (n *Shuffled) Columns() []Column { return n.Out }
+
+// Program is a compiled query.
+type Program struct {
+	// Stages lists parents before their children. A simple select has none.
+	Stages []*Stage
+	// Fetch holds the pipelines that, one after another, give the caller's rows; none for an insert.
+	Fetch []Node
+}
