@@ -1,0 +1,130 @@
+package syntax
+
+import "strings"
+
+// CommandKind tells SQL from the commands of Hive's CLI, which have no grammar.
+type CommandKind uint8
+
+// The kinds of command.
+const (
+	SQL            CommandKind = iota // a statement for [Parse]
+	Set                               // SET
+	Reset                             // RESET
+	AddResource                       // ADD FILE, JAR or ARCHIVE
+	ListResource                      // LIST FILE, JAR or ARCHIVE
+	DeleteResource                    // DELETE FILE, JAR or ARCHIVE
+	Source                            // source
+	Shell                             // !
+	DFS                               // dfs
+	Quit                              // quit and exit
+)
+
+// A Command is one statement of a script, without its semicolon or the comments before it.
+type Command struct {
+	Pos
+	Text string
+	// Terminated reports whether a semicolon ended the command. The last one of a script needs none.
+	Terminated bool
+}
+
+// Split cuts a script into commands at the semicolons outside quotes and comments. It drops a
+// byte order mark and empty commands, and turns \; into a semicolon. A quote or comment that is
+// never closed runs to the end of the script, where [Parse] reports it.
+func Split(file, script string) []Command {
+	script = strings.TrimPrefix(script, "\uFEFF")
+	var commands []Command
+	pos := Pos{File: file, Line: 1, Col: 1}
+	for {
+		blank := skipBlank(script, 0, false)
+		pos, script = pos.advance(script[:blank]), script[blank:]
+		if script == "" {
+			return commands
+		}
+		text, end := cutCommand(script)
+		if text != "" {
+			commands = append(commands, Command{Pos: pos, Text: text, Terminated: end < len(script)})
+		}
+		end = min(end+1, len(script))
+		pos, script = pos.advance(script[:end]), script[end:]
+	}
+}
+
+// cutCommand returns the first command of script and the offset of the semicolon that ends it.
+func cutCommand(script string) (string, int) {
+	kind, _ := Classify(script)
+	var text strings.Builder
+	copied, i := 0, 0
+	for i < len(script) && script[i] != ';' {
+		switch rest := script[i:]; {
+		case strings.HasPrefix(rest, `\;`):
+			text.WriteString(script[copied:i])
+			copied = i + 1
+			i += 2
+		case rest[0] == '\'' || rest[0] == '"' || rest[0] == '`':
+			i += quoteSpan(rest, kind)
+		case kind == SQL && isCommentStart(rest):
+			i, _ = commentEnd(script, i)
+		case kind != SQL && startsLine(script, i) && strings.HasPrefix(rest, "--"):
+			// Elsewhere in a raw command, -- may start a flag and /* may be a glob.
+			text.WriteString(script[copied:i])
+			i, _ = commentEnd(script, i)
+			copied = i
+		default:
+			i++
+		}
+	}
+	text.WriteString(script[copied:i])
+	return strings.TrimSpace(text.String()), i
+}
+
+// quoteSpan returns how much of text belongs to the quote that starts it. In a raw command
+// a quote that is not closed on its line is an ordinary character, as in SET note=it's.
+func quoteSpan(text string, kind CommandKind) int {
+	end, closed := quoteEnd(text, 0)
+	if kind != SQL && (!closed || strings.ContainsAny(text[:end], "\r\n")) {
+		return 1
+	}
+	return end
+}
+
+func startsLine(text string, i int) bool { return i > 0 && (text[i-1] == '\n' || text[i-1] == '\r') }
+
+// Classify returns the kind of a command and, unless it is SQL, the text after its first word.
+// Call it after substituting variables, as a variable may hold a whole command.
+func Classify(text string) (kind CommandKind, args string) {
+	if rest, ok := strings.CutPrefix(text, "!"); ok {
+		return Shell, strings.TrimSpace(rest)
+	}
+	word, rest := cutWord(text)
+	switch word {
+	case "set":
+		kind = Set
+	case "reset":
+		kind = Reset
+	case "add":
+		kind = AddResource
+	case "list":
+		kind = ListResource
+	case "source":
+		kind = Source
+	case "dfs":
+		kind = DFS
+	case "quit", "exit":
+		kind = Quit
+	case "delete":
+		if next, _ := cutWord(rest); next != "from" {
+			kind = DeleteResource
+		}
+	}
+	if kind == SQL {
+		return SQL, text
+	}
+	return kind, strings.TrimSpace(rest)
+}
+
+// cutWord returns the first word of text, in lower case, and what follows it.
+func cutWord(text string) (word, rest string) {
+	text = strings.TrimLeft(text, " \t\r\n")
+	end := wordEnd(text, 0)
+	return strings.ToLower(text[:end]), text[end:]
+}
