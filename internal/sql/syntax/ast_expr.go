@@ -70,7 +70,7 @@ type Call struct {
 type Cast struct {
 	Pos
 	X         Expr
-	Type      types.Type
+	Type      *types.Type
 	Format    string
 	HasFormat bool
 }

@@ -88,7 +88,7 @@ type FileFormat struct {
 type ColumnDef struct {
 	Pos
 	Name    string
-	Type    types.Type
+	Type    *types.Type
 	Comment string
 }
 

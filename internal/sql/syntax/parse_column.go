@@ -1,5 +1,7 @@
 package syntax
 
+import "github.com/howdah-mr/howdah/internal/types"
+
 // tableElements reads the columns and constraints of a table, in parentheses.
 func (p *parser) tableElements() (columns []ColumnDef, constraints []Constraint) {
 	p.expect("(")
@@ -18,6 +20,15 @@ func (p *parser) tableElements() (columns []ColumnDef, constraints []Constraint)
 
 func (p *parser) columnDef() ColumnDef {
 	return ColumnDef{Pos: p.pos(), Name: p.ident(), Type: p.dataType(), Comment: p.strAfter("comment")}
+}
+
+// transformColumn reads one column of a script's output, whose type is optional.
+func (p *parser) transformColumn() ColumnDef {
+	c := ColumnDef{Pos: p.pos(), Name: p.ident(), Type: types.String}
+	if p.peek(0).isName() && !p.atSoftClause() && !p.peek(0).isAny("row", "recordreader") || p.at("map", "<") {
+		c.Type = p.dataType()
+	}
+	return c
 }
 
 func (p *parser) constrainedColumn() (ColumnDef, []Constraint) {

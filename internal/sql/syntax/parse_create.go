@@ -138,13 +138,9 @@ func (p *parser) buckets() *Buckets {
 func (p *parser) bucketCount() int {
 	const most = 100_000 // Hive names a bucket's file with six digits, and caps a job's files here
 	p.expect("into")
-	pos := p.pos()
-	n := p.integer()
-	if n < 1 || n > most {
-		fail(pos, "a table can have 1 to %d buckets, not %d", most, n)
-	}
+	n := p.integerIn("the number of buckets", 1, most)
 	p.expect("buckets")
-	return int(n)
+	return n
 }
 
 func (p *parser) skew() *Skew {

@@ -306,3 +306,12 @@ func (p *parser) integer() int64 {
 	p.take()
 	return n
 }
+
+// integerIn reads a whole number that must lie from low to high.
+func (p *parser) integerIn(what string, low, high int) int {
+	pos, n := p.pos(), p.integer()
+	if n < int64(low) || n > int64(high) {
+		fail(pos, "%s must be from %d to %d, not %d", what, low, high, n)
+	}
+	return int(n)
+}
