@@ -183,8 +183,9 @@ func (p *parser) advice(wanted string) string {
 	// A misspelt keyword is often taken for an alias, and the error shows one token later.
 	for i := min(p.triedAt, len(p.tokens)-1); i >= max(p.index-1, 0); i-- {
 		if suspect := &p.tokens[i]; suspect.kind == wordToken && !isReserved(suspect.text) {
-			if keyword := closest(suspect.text, p.tried); keyword != "" {
-				return fmt.Sprintf("; did you mean %s for %q?", strings.ToUpper(keyword), p.src[suspect.start:suspect.end])
+			keyword := closest(suspect.text, p.tried)
+			if keyword != "" && (i >= p.index || keyword[0] == suspect.text[0]) {
+				return fmt.Sprintf("; did you mean %s?", strings.ToUpper(keyword))
 			}
 		}
 	}
