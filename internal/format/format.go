@@ -1,14 +1,17 @@
 // Package format is the contract between the SQL engine and the file formats,
-// each of which has a package below this one.
+// each of which has a package below this one; package registry finds them.
 //
 // A [Reader] decodes a column only when asked, and only for the rows asked for.
 // The order of filters, partition columns and conversion between a partition's
 // types and its table's are left to the engine, so that no format repeats them.
+// So is naming the file: errors from a format say only what is wrong within it.
 package format
 
 import (
 	"io"
 
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/fs"
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
 )
@@ -20,16 +23,87 @@ type Storage struct {
 	Columns                          []types.Field     // without partition columns
 }
 
+// Format reads and writes the files of one [Storage]. It is safe for concurrent use.
+type Format interface {
+	// Splittable reports whether the file at path may be cut at any byte. Each row
+	// is then read by exactly one of the pieces.
+	Splittable(path string) bool
+	// Open starts reading a piece of a file. An empty file has no rows in any format.
+	Open(*Request) (Reader, error)
+	// Create starts a file. The writer buffers, so w need not.
+	Create(w io.Writer, cfg *conf.Conf) (Writer, error)
+	// Suffix returns what ends the name of a file that Create writes, such as ".gz" or "".
+	Suffix(cfg *conf.Conf) string
+	// Check returns an error if the file's first bytes show it to be of another format.
+	Check(file fs.File) error
+	// CountRows returns the number of rows that the file's footer states, or -1 if the format has none.
+	CountRows(file fs.File) (int64, error)
+}
+
+// OffsetColumn may stand among [Request.Columns] for BLOCK__OFFSET__INSIDE__FILE: a
+// bigint that tells where the row, or the block that holds it, starts.
+const OffsetColumn = -1
+
+// Request asks for some columns of the rows in a piece of a file.
+type Request struct {
+	File          fs.File // stays open when the Reader is closed
+	Path          string
+	Start, Length int64
+	Columns       []int    // distinct positions in Storage.Columns, in any order; none to count rows
+	Bounds        []Bounds // empty, or one for each of Columns
+	BatchSize     int      // a hint; 0 for the default
+	Conf          *conf.Conf
+	Problems      *Problems // where fields that do not parse are noted; may be nil
+}
+
+// BatchRows returns the most rows that a batch should have.
+func (r *Request) BatchRows() int {
+	if r.BatchSize > 0 {
+		return r.BatchSize
+	}
+	return vector.DefaultBatchSize
+}
+
+// ColumnType returns the type of the column at position, which may be [OffsetColumn].
+func ColumnType(columns []types.Field, position int) *types.Type {
+	if position == OffsetColumn {
+		return types.BigInt
+	}
+	return columns[position].Type
+}
+
+// Bounds says that a row is of no use unless its value in a column is not NULL and
+// lies from Min to Max, inclusive. They have the type that Storage gives the column,
+// and nil is no limit. A reader may skip such rows, and may equally return them.
+type Bounds struct{ Min, Max *types.Value }
+
+// IsZero reports whether b rules nothing out, not even NULL.
+func (b Bounds) IsZero() bool { return b.Min == nil && b.Max == nil }
+
 // Reader reads the rows of one piece of a file, in file order.
 type Reader interface {
 	// Next moves to the next batch and returns its number of rows, or 0 at the end.
 	Next() (int, error)
 	// Column decodes the given rows of the batch (ascending; nil for all) of the
-	// ith requested column, in the type that Storage gives it. It is called at most
-	// once per batch and column, in any order. The vector is valid until Next.
+	// ith requested column, in the type that Storage gives it, into a vector that has
+	// just those rows. It is called at most once per batch and column, in any order.
+	// The vector is valid until Next.
 	Column(i int, rows vector.Selection) (*vector.Vector, error)
 	io.Closer
 }
+
+// DictionaryReader is a [Reader] of a format that may store a column as codes into a list of values.
+type DictionaryReader interface {
+	Reader
+	// Codes returns a code for each of the given rows, as Column would take them, or a
+	// nil dictionary if this batch of the column is not coded. Column may still be
+	// called afterwards. The codes are valid until Next.
+	Codes(i int, rows vector.Selection) (*Dictionary, []int32, error)
+}
+
+// Dictionary holds the values that codes stand for; a NULL row has the code of a NULL value.
+// What was learned about it holds for as long as a reader returns the same pointer.
+type Dictionary struct{ Values *vector.Vector }
 
 // Writer writes one file. Close finishes the format but leaves the file open.
 type Writer interface {
