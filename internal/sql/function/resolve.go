@@ -1,0 +1,156 @@
+package function
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// Arg is what is known of an argument before the query runs.
+type Arg struct {
+	Type  *types.Type
+	Const *types.Value // nil unless the argument is a constant
+}
+
+// Kernel computes n rows. It resets and fills out, which may then borrow from args.
+// The args have n rows each, constants included. One goroutine uses a kernel at a time.
+type Kernel func(out *vector.Vector, args []*vector.Vector, n int) error
+
+// Scalar is a resolved call of a function or operator that gives one value for each row.
+type Scalar struct {
+	Name     string        // canonical
+	Params   []*types.Type // the type to cast each argument to
+	Result   *types.Type
+	Volatile bool // it must run once for each row where it is written: never folded, moved or shared
+	Strict   bool // a NULL argument gives NULL
+	CanFail  bool // some values make the kernel return an error
+
+	NewKernel func() (Kernel, error)
+}
+
+// Aggregate is a resolved call of an aggregate function.
+type Aggregate struct {
+	Name           string
+	Params         []*types.Type
+	Result         *types.Type
+	State          *types.Type // of a group's partial result
+	OrderSensitive bool        // the result shows the order in which rows and states arrived
+
+	New func() Accumulator
+}
+
+// Accumulator computes an aggregate for groups numbered from 0. Wherever a method
+// takes the group of each row, nil means that every row is in group 0.
+type Accumulator interface {
+	// Grow adds empty groups until there are at least so many.
+	Grow(groups int)
+	// Update adds n rows of arguments to their groups.
+	Update(groups []int32, args []*vector.Vector, n int)
+	// Merge adds each row of state, which another accumulator's State made, to its group.
+	Merge(groups []int32, state *vector.Vector)
+	// State resets out and fills it with the states of the groups from start up to end.
+	// The accumulator stays usable, and out does not borrow from it.
+	State(out *vector.Vector, start, end int)
+	// Result is like State, for the final values.
+	Result(out *vector.Vector, start, end int) error
+	// Reset drops every group.
+	Reset()
+	// Size returns the bytes of memory held.
+	Size() int64
+}
+
+// TableKernel resets out, one vector for each field, and fills it with the rows that n rows
+// of args generate; it may borrow from args. It returns, in buf's array if that is large
+// enough, the input row of each output row, in ascending order.
+type TableKernel func(out []*vector.Vector, buf vector.Selection, args []*vector.Vector, n int) (vector.Selection, error)
+
+// Table is a resolved call of a table-generating function.
+type Table struct {
+	Name   string
+	Params []*types.Type
+	Fields []types.Field
+
+	NewKernel func() (TableKernel, error)
+}
+
+// ErrOverflow is wrapped by the errors of results that do not fit their type.
+var ErrOverflow = errors.New("overflow")
+
+func overflowError(what string, t *types.Type) error {
+	return fmt.Errorf("%w: %s does not fit in %s; cast to a wider type, or SET %s=hive to get Hive's wrapped or NULL result",
+		ErrOverflow, what, t, overflowKey.Name())
+}
+
+type (
+	scalarResolver    func(*call) (*Scalar, error)
+	aggregateResolver func(*call) (*Aggregate, error)
+	tableResolver     func(*call) (*Table, error)
+)
+
+// Resolve types a call of a scalar function, or of an operator by its symbol.
+func (r *Registry) Resolve(env *Env, name string, args []Arg) (*Scalar, error) {
+	c, err := r.newCall(env, name, args, KindScalar)
+	if err != nil {
+		return nil, err
+	}
+	s, err := c.fn.scalar(c)
+	if err != nil {
+		return nil, err
+	}
+	s.Name = c.fn.Name
+	return s, nil
+}
+
+// ResolveAggregate types a call of an aggregate function. count(*) has no arguments.
+func (r *Registry) ResolveAggregate(env *Env, name string, args []Arg) (*Aggregate, error) {
+	c, err := r.newCall(env, name, args, KindAggregate)
+	if err != nil {
+		return nil, err
+	}
+	a, err := c.fn.aggregate(c)
+	if err != nil {
+		return nil, err
+	}
+	a.Name = c.fn.Name
+	return a, nil
+}
+
+// ResolveTable types a call of a table-generating function.
+func (r *Registry) ResolveTable(env *Env, name string, args []Arg) (*Table, error) {
+	c, err := r.newCall(env, name, args, KindTable)
+	if err != nil {
+		return nil, err
+	}
+	t, err := c.fn.table(c)
+	if err != nil {
+		return nil, err
+	}
+	t.Name = c.fn.Name
+	return t, nil
+}
+
+// call is a call that is being resolved.
+type call struct {
+	env  *Env
+	fn   *Func
+	args []Arg
+}
+
+func (c *call) types() []*types.Type {
+	list := make([]*types.Type, len(c.args))
+	for i, arg := range c.args {
+		list[i] = arg.Type
+	}
+	return list
+}
+
+// mismatch is the error for arguments of the wrong number or types.
+func (c *call) mismatch() error {
+	return fmt.Errorf("%s cannot take %s; it is written %s", c.fn.Name, typeList(c.types()), c.fn.Usage)
+}
+
+func (c *call) errorf(format string, args ...any) error {
+	return fmt.Errorf("%s: %w", c.fn.Name, fmt.Errorf(format, args...))
+}
