@@ -52,3 +52,20 @@ func (b *Batch) Size() int64 {
 	}
 	return size
 }
+
+// Types returns the type of each column.
+func Types(columns []*Vector) []*types.Type {
+	list := make([]*types.Type, len(columns))
+	for i, c := range columns {
+		list[i] = c.Type
+	}
+	return list
+}
+
+// Truncate drops all but the first n rows.
+func (b *Batch) Truncate(n int) {
+	for _, c := range b.Columns {
+		c.setLen(n)
+	}
+	b.Rows = n
+}

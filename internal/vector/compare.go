@@ -27,18 +27,19 @@ func Compare(a *Vector, i int, b *Vector, j int) int {
 	case types.LayoutList:
 		x, y := a.Spans[i], b.Spans[j]
 		for k := range min(x.Len, y.Len) {
-			if c := compareFields(a, int(x.Start+k), b, int(y.Start+k)); c != 0 {
+			if c := CompareRows(a.Children, int(x.Start+k), b.Children, int(y.Start+k)); c != 0 {
 				return c
 			}
 		}
 		return cmp.Compare(x.Len, y.Len)
 	}
-	return compareFields(a, i, b, j)
+	return CompareRows(a.Children, i, b.Children, j)
 }
 
-func compareFields(a *Vector, i int, b *Vector, j int) int {
-	for f, field := range a.Children {
-		if c := Compare(field, i, b.Children[f], j); c != 0 {
+// CompareRows orders row i of the columns a and row j of the columns b, by the first column that differs.
+func CompareRows(a []*Vector, i int, b []*Vector, j int) int {
+	for k, column := range a {
+		if c := Compare(column, i, b[k], j); c != 0 {
 			return c
 		}
 	}

@@ -64,6 +64,6 @@ func (n *Shuffled) Columns() []Column { return n.Out }
 type Program struct {
 	// Stages lists parents before their children. A simple select has none.
 	Stages []*Stage
-	// Fetch holds the pipelines that, one after another, give the caller's rows; none for an insert.
-	Fetch []Node
+	// Fetch is the pipeline that gives the caller's rows, or nil for an insert.
+	Fetch Node
 }

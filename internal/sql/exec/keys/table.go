@@ -1,0 +1,221 @@
+package keys
+
+import (
+	"bytes"
+	"math/bits"
+
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// Missing is the id of a key that a table does not hold.
+const Missing = -1
+
+const minSlots = 16
+
+// Table numbers distinct keys from 0, in order of arrival.
+//
+// It maps one word per key to the id, by open addressing. While every key packs
+// into a word, the word is the key and nothing else is compared. After that it
+// is a hash and the keys are compared column by column; the rare key that meets
+// another with its hash goes round again with the next hash.
+type Table struct {
+	keys   *vector.Batch // row i is key i
+	slots  []slot
+	shift  uint
+	packed bool
+	probe  Probe // Insert's
+}
+
+type slot struct {
+	word uint64
+	id   int32 // plus one, so that zero is free
+}
+
+// Probe holds the buffers of one goroutine's look-ups.
+type Probe struct {
+	words       []uint64
+	ids         []int32
+	rows, fresh vector.Selection
+	differs     []bool
+}
+
+// NewTable returns an empty table for keys with the given columns.
+func NewTable(columns []*types.Type) *Table {
+	return &Table{keys: vector.NewBatch(columns), packed: packable(columns)}
+}
+
+// Len returns the number of distinct keys.
+func (t *Table) Len() int { return t.keys.Rows }
+
+// Keys returns the keys in order of id.
+func (t *Table) Keys() *vector.Batch { return t.keys }
+
+// Size returns the bytes of memory that t holds.
+func (t *Table) Size() int64 { return 16*int64(cap(t.slots)) + t.keys.Size() }
+
+// Reset empties t and keeps its memory.
+func (t *Table) Reset() {
+	t.keys.Reset(0)
+	clear(t.slots)
+}
+
+// Reserve makes room for n more keys.
+func (t *Table) Reserve(n int) {
+	need := max(2*(t.Len()+n), minSlots)
+	if need <= len(t.slots) {
+		return
+	}
+	old := t.slots
+	log := bits.Len(uint(need - 1))
+	t.slots, t.shift = make([]slot, 1<<log), uint(64-log)
+	for _, s := range old {
+		if s.id != 0 {
+			*t.find(s.word) = s
+		}
+	}
+}
+
+// find returns the slot that holds word, or the free one where it belongs.
+func (t *Table) find(word uint64) *slot {
+	mask := uint64(len(t.slots) - 1)
+	for at := (word ^ word>>29) * golden >> (t.shift & 63); ; at = (at + 1) & mask {
+		if s := &t.slots[at]; s.word == word || s.id == 0 {
+			return s
+		}
+	}
+}
+
+// Insert returns the id of each of the n rows of columns, adding the keys that are new.
+// The result is valid until the next call.
+func (t *Table) Insert(columns []*vector.Vector, n int) []int32 {
+	p := &t.probe
+	if t.packed {
+		var fits bool
+		if p.words, fits = pack(p.words, columns, n); !fits {
+			t.unpack()
+		}
+	}
+	if !t.packed {
+		p.words = Hash(p.words, columns, n)
+	}
+	t.Reserve(n)
+	p.ids = vector.Resize(p.ids, n)
+	t.insertWords(p.words, p.ids, columns)
+	for _, row := range t.mismatches(p, columns) {
+		t.insertCollider(p, columns, row)
+	}
+	return p.ids
+}
+
+func (t *Table) insertWords(words []uint64, ids []int32, columns []*vector.Vector) {
+	fresh, count := t.probe.fresh[:0], int32(t.Len())
+	for i, word := range words {
+		s := t.find(word)
+		if s.id == 0 {
+			count++
+			*s = slot{word, count}
+			fresh = append(fresh, int32(i))
+		}
+		ids[i] = s.id - 1
+	}
+	if t.probe.fresh = fresh; len(fresh) > 0 {
+		t.keys.Append(&vector.Batch{Columns: columns}, fresh)
+	}
+}
+
+func (t *Table) insertCollider(p *Probe, columns []*vector.Vector, row int32) {
+	s, word := t.findCollider(p.words[row], columns, row)
+	if s.id == 0 {
+		t.keys.Append(&vector.Batch{Columns: columns}, vector.Selection{row})
+		*s = slot{word, int32(t.Len())}
+	}
+	p.ids[row] = s.id - 1
+}
+
+// findCollider finds a key whose own hash is taken by another.
+func (t *Table) findCollider(word uint64, columns []*vector.Vector, row int32) (*slot, uint64) {
+	for {
+		word++
+		s := t.find(word)
+		if s.id == 0 || vector.CompareRows(columns, int(row), t.keys.Columns, int(s.id-1)) == 0 {
+			return s, word
+		}
+	}
+}
+
+// unpack turns to hashed words, keeping every key's id.
+func (t *Table) unpack() {
+	t.packed = false
+	clear(t.slots)
+	for id, word := range Hash(nil, t.keys.Columns, t.Len()) {
+		s := t.find(word)
+		if s.id != 0 {
+			s, word = t.findCollider(word, t.keys.Columns, int32(id))
+		}
+		*s = slot{word, int32(id + 1)}
+	}
+}
+
+// Lookup returns the id of each of the n rows of columns, or [Missing]. The result
+// belongs to p. Goroutines with their own probes may share a table that no longer changes.
+func (t *Table) Lookup(p *Probe, columns []*vector.Vector, n int) []int32 {
+	p.ids = vector.Resize(p.ids, n)
+	if t.Len() == 0 {
+		for i := range p.ids {
+			p.ids[i] = Missing
+		}
+		return p.ids
+	}
+	if t.packed {
+		p.words, _ = pack(p.words, columns, n) // no stored word holds a misfit
+	} else {
+		p.words = Hash(p.words, columns, n)
+	}
+	ids := p.ids[:len(p.words)]
+	for i, word := range p.words {
+		ids[i] = t.find(word).id - 1
+	}
+	for _, row := range t.mismatches(p, columns) {
+		s, _ := t.findCollider(p.words[row], columns, row)
+		ids[row] = s.id - 1
+	}
+	return ids
+}
+
+// mismatches returns the rows whose key is not the one that p.ids names.
+func (t *Table) mismatches(p *Probe, columns []*vector.Vector) vector.Selection {
+	if t.packed {
+		return nil
+	}
+	p.differs = vector.Zeroed(p.differs, len(p.ids))
+	for i, c := range columns {
+		markDiffering(p.differs, c, t.keys.Columns[i], p.ids)
+	}
+	p.rows = (&vector.Vector{Bools: p.differs}).True(p.rows)
+	return p.rows
+}
+
+func markDiffering(differs []bool, c, stored *vector.Vector, ids []int32) {
+	plain := !c.HasNulls() && !stored.HasNulls()
+	switch layout := c.Type.Layout(); {
+	case plain && layout == types.LayoutInt:
+		for i, id := range ids {
+			if id != Missing && c.Ints[i] != stored.Ints[id] {
+				differs[i] = true
+			}
+		}
+	case plain && layout == types.LayoutBytes:
+		for i, id := range ids {
+			if id != Missing && !bytes.Equal(c.At(i), stored.At(int(id))) {
+				differs[i] = true
+			}
+		}
+	default:
+		for i, id := range ids {
+			if id != Missing && vector.Compare(c, i, stored, int(id)) != 0 {
+				differs[i] = true
+			}
+		}
+	}
+}
