@@ -1,0 +1,329 @@
+// Package lines cuts text into lines by Hadoop's rules.
+//
+// LF, CRLF and a lone CR each end a line, unless a delimiter is given; a last line needs no end.
+// However a file is cut into splits, every line belongs to exactly one: a split [s,e) owns the
+// lines that start in (s,e], and the first split also the line at 0. Text that cannot be entered
+// midway, such as a gzip file, belongs wholly to the first split.
+package lines
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"sync"
+
+	"github.com/howdah-mr/howdah/internal/codec"
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/fs"
+)
+
+// Delimiter is the key from which callers take the delimiter that they pass to [Open].
+var Delimiter = conf.String("textinputformat.record.delimiter", "", "What ends a record of text input, in place of LF, CRLF and CR.")
+
+const (
+	bufferSize = 256 << 10 // stays in the processor's cache while it is parsed
+	// MaxLine is the length of the longest line that can be read.
+	MaxLine = 1 << 30
+	// overRead is how far past its end a split reads at first, to finish its last line.
+	overRead = 4 << 10
+)
+
+var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
+
+// A Reader yields lines, singly through Next or many at once through Chunk.
+// What it returns is borrowed until the next call.
+type Reader struct {
+	source    io.Reader
+	closers   []io.Closer
+	name      string
+	delimiter []byte
+	last      int64 // the line that holds this offset is the split's last
+
+	pooled *[bufferSize]byte
+	buf    []byte // what has been read and not yet returned is buf[head:]
+	head   int
+	offset int64 // of buf[head]
+	ended  bool  // nothing follows buf
+
+	chunk      []byte // what Next has left of the last chunk
+	chunkHasCR bool
+	lineOffset int64
+}
+
+// NewReader reads the lines of a stream, such as a child's output.
+func NewReader(source io.Reader) *Reader {
+	pooled := buffers.Get().(*[bufferSize]byte)
+	return &Reader{source: source, last: math.MaxInt64, pooled: pooled, buf: pooled[:0]}
+}
+
+// Open reads the lines that a split of a file owns. It decompresses by suffix and drops a UTF-8
+// byte order mark. An empty delimiter means the usual line ends.
+func Open(path fs.Path, start, length int64, delimiter string) (*Reader, error) {
+	f, err := path.Open()
+	if err != nil {
+		return nil, err
+	}
+	r, err := NewSplitReader(f, f.Size(), path.String(), start, length, delimiter)
+	if err != nil {
+		f.Close()
+		return nil, err
+	}
+	r.closers = append(r.closers, f)
+	return r, nil
+}
+
+// Splittable reports whether more than the first split of such a file yields lines.
+func Splittable(name, delimiter string) bool {
+	for n := 1; n < len(delimiter); n++ {
+		if delimiter[:n] == delimiter[len(delimiter)-n:] {
+			return false // where a run of a delimiter that overlaps itself is cut depends on where it began
+		}
+	}
+	return codec.ForFile(name) == nil
+}
+
+// NewSplitReader is [Open] for a file that is open already, and which it leaves open.
+func NewSplitReader(file io.ReaderAt, size int64, name string, start, length int64, delimiter string) (*Reader, error) {
+	r := NewReader(io.NewSectionReader(file, start, size-start))
+	r.name, r.delimiter, r.offset = name, []byte(delimiter), start
+	splittable := Splittable(name, delimiter)
+	if splittable && length < size-start {
+		r.last = start + length
+	}
+	var err error
+	switch {
+	case length == 0 || start >= size || start > 0 && !splittable || codec.IsIndex(name):
+		r.ended = true
+	case start > 0:
+		err = r.skipPartialLine()
+	default:
+		err = r.startFile()
+	}
+	if err != nil {
+		r.Close()
+		return nil, r.named(err)
+	}
+	return r, nil
+}
+
+func (r *Reader) startFile() error {
+	if c := codec.ForFile(r.name); c != nil {
+		plain, err := c.NewReader(r.source)
+		if err != nil {
+			return err
+		}
+		r.source, r.closers = plain, append(r.closers, plain)
+	}
+	const utf8Mark = "\xef\xbb\xbf"
+	for len(r.buf) < len(utf8Mark) && !r.ended {
+		if err := r.fill(); err != nil {
+			return err
+		}
+	}
+	switch {
+	case bytes.HasPrefix(r.buf, []byte(utf8Mark)):
+		r.take(len(utf8Mark))
+	case bytes.HasPrefix(r.buf, []byte("\xff\xfe")), bytes.HasPrefix(r.buf, []byte("\xfe\xff")):
+		return errors.New("the file is UTF-16 or UTF-32 text, whose lines cannot be cut as bytes; convert it, as with iconv -f UTF-16 -t UTF-8")
+	}
+	return nil
+}
+
+// skipPartialLine drops the line that the previous split finishes.
+func (r *Reader) skipPartialLine() error {
+	for {
+		data := r.buf[r.head:]
+		if end := r.firstEnd(data); end >= 0 || r.ended {
+			if end < 0 {
+				end = len(data)
+			}
+			r.take(end)
+			if r.offset-int64(max(len(r.delimiter), 1)) >= r.last {
+				r.stop()
+			}
+			return nil
+		}
+		r.take(max(len(data)-max(len(r.delimiter), 1), 0))
+		if r.offset >= r.last {
+			r.stop()
+			return nil
+		}
+		if err := r.fill(); err != nil {
+			return err
+		}
+	}
+}
+
+// Chunk returns one or more whole lines with their line ends, or io.EOF. Only a file's last line can lack one.
+func (r *Reader) Chunk() ([]byte, error) {
+	r.lineOffset = r.offset
+	for searched := 0; ; {
+		data := r.buf[r.head:]
+		if from := max(r.last-r.offset, 0); from < int64(len(data)) {
+			if end := r.firstEnd(data[from:]); end >= 0 {
+				r.take(int(from) + end)
+				r.stop()
+				return data[:int(from)+end], nil
+			}
+		}
+		if r.ended && len(data) == 0 {
+			return nil, io.EOF
+		} else if r.ended {
+			return r.take(len(data)), nil
+		}
+		if end := r.lastEnd(data[searched:]); end >= 0 {
+			return r.take(searched + end), nil
+		}
+		searched = max(len(data)-max(len(r.delimiter), 1), 0)
+		if err := r.fill(); err != nil {
+			return nil, r.named(err)
+		}
+	}
+}
+
+// Next returns the next line without its line end, or io.EOF.
+func (r *Reader) Next() ([]byte, error) {
+	if len(r.chunk) == 0 {
+		var err error
+		if r.chunk, err = r.Chunk(); err != nil {
+			return nil, err
+		}
+		r.chunkHasCR = len(r.delimiter) == 0 && bytes.IndexByte(r.chunk, '\r') >= 0
+	}
+	r.lineOffset = r.offset - int64(len(r.chunk))
+	var line []byte
+	switch {
+	case len(r.delimiter) > 0:
+		line, r.chunk, _ = bytes.Cut(r.chunk, r.delimiter)
+	case r.chunkHasCR:
+		line, r.chunk = Cut(r.chunk)
+	default:
+		if i := bytes.IndexByte(r.chunk, '\n'); i >= 0 {
+			line, r.chunk = r.chunk[:i], r.chunk[i+1:]
+		} else {
+			line, r.chunk = r.chunk, nil
+		}
+	}
+	return line, nil
+}
+
+// Offset returns where the last line or chunk returned starts, counting decompressed bytes.
+func (r *Reader) Offset() int64 { return r.lineOffset }
+
+// Close releases the reader's buffer, and the file if [Open] opened it.
+func (r *Reader) Close() error {
+	var err error
+	for _, c := range r.closers {
+		err = errors.Join(err, c.Close())
+	}
+	if r.pooled != nil {
+		buffers.Put(r.pooled)
+	}
+	*r = Reader{ended: true}
+	return err
+}
+
+// Cut returns the first line of text, ended by LF, CRLF or CR, and what follows its end.
+func Cut(text []byte) (line, rest []byte) {
+	i := indexLineEnd(text)
+	switch {
+	case i < 0:
+		return text, nil
+	case text[i] == '\r' && i+1 < len(text) && text[i+1] == '\n':
+		return text[:i], text[i+2:]
+	}
+	return text[:i], text[i+1:]
+}
+
+// indexLineEnd finds the first CR or LF. It looks at a window at a time, or text that has only one of
+// them would be searched to its end for every line.
+func indexLineEnd(text []byte) int {
+	const window = 512
+	for base := 0; base < len(text); base += window {
+		part := text[base:min(base+window, len(text))]
+		lf := bytes.IndexByte(part, '\n')
+		if lf >= 0 {
+			part = part[:lf]
+		}
+		if cr := bytes.IndexByte(part, '\r'); cr >= 0 {
+			return base + cr
+		} else if lf >= 0 {
+			return base + lf
+		}
+	}
+	return -1
+}
+
+// firstEnd returns the index after the first line end in data, which reaches to the end of the buffer, or -1.
+func (r *Reader) firstEnd(data []byte) int {
+	if len(r.delimiter) > 0 {
+		if i := bytes.Index(data, r.delimiter); i >= 0 {
+			return i + len(r.delimiter)
+		}
+		return -1
+	}
+	line, rest := Cut(data)
+	if len(line) == len(data) || len(line) == len(data)-1 && data[len(line)] == '\r' && !r.ended {
+		return -1 // none, or a CR whose LF may be yet to come
+	}
+	return len(data) - len(rest)
+}
+
+// lastEnd is firstEnd for the last line end.
+func (r *Reader) lastEnd(data []byte) int {
+	end := -1
+	if len(r.delimiter) > 0 {
+		// Forwards, so that a delimiter which overlaps itself is found where Next will find it.
+		for n := r.firstEnd(data); n >= 0; n = r.firstEnd(data[end:]) {
+			end = max(end, 0) + n
+		}
+		return end
+	}
+	for i := len(data) - 1; i >= 0; i-- {
+		if data[i] == '\n' || data[i] == '\r' && i < len(data)-1 {
+			return i + 1
+		}
+	}
+	return end
+}
+
+func (r *Reader) take(n int) []byte {
+	r.head += n
+	r.offset += int64(n)
+	return r.buf[r.head-n : r.head]
+}
+
+func (r *Reader) stop() { r.buf, r.ended = r.buf[:r.head], true }
+
+// fill reads more, after moving what is left to the front of the buffer.
+func (r *Reader) fill() error {
+	left := r.buf[r.head:]
+	if len(left) > MaxLine {
+		return fmt.Errorf("the line at byte %d is longer than %d MiB; is this text?", r.offset, MaxLine>>20)
+	}
+	if len(left) > cap(r.buf)-overRead {
+		r.buf = append(make([]byte, 0, 2*cap(r.buf)), left...)
+	} else if r.head > 0 {
+		r.buf = append(r.buf[:0], left...)
+	}
+	r.head = 0
+	room := r.buf[len(r.buf):cap(r.buf)]
+	if toLast := max(r.last-r.offset, int64(len(left))); toLast < int64(len(room)) {
+		room = room[:min(len(room), int(toLast)+overRead)]
+	}
+	n, err := r.source.Read(room)
+	r.buf = r.buf[:len(r.buf)+n]
+	if err == io.EOF {
+		r.ended, err = true, nil
+	}
+	return err
+}
+
+func (r *Reader) named(err error) error {
+	if r.name == "" {
+		return err
+	}
+	return fmt.Errorf("%s: %w", r.name, err)
+}
