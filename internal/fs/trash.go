@@ -36,7 +36,10 @@ func TrashFor(p Path, keep time.Duration) (Trash, error) {
 }
 
 // Put moves p into the trash and returns its place there.
-func (t Trash) Put(p Path) (Path, error) {
+func (t Trash) Put(p Path) (Path, error) { return t.PutAs(p, p.Name) }
+
+// PutAs is Put for a file that users knew under another name.
+func (t Trash) PutAs(p Path, name string) (Path, error) {
 	if p.Contains(t.Dir) {
 		return Path{}, fmt.Errorf("cannot move %s to the trash, as it contains the trash", p)
 	}
@@ -47,10 +50,10 @@ func (t Trash) Put(p Path) (Path, error) {
 		}
 	}
 	current := t.Dir.Join(trashCurrent)
-	target := current.Join(p.Name)
+	target := current.Join(name)
 	if err := t.Dir.FS.MkdirAll(target.Dir().Name, 0o700); err != nil {
 		// A file that was removed earlier may stand where a directory is needed.
-		target = current.Join(uniqueSuffix(), p.Name)
+		target = current.Join(uniqueSuffix(), name)
 		if err := t.Dir.FS.MkdirAll(target.Dir().Name, 0o700); err != nil {
 			return Path{}, err
 		}

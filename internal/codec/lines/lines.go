@@ -28,6 +28,8 @@ const (
 	MaxLine = 1 << 30
 	// overRead is how far past its end a split reads at first, to finish its last line.
 	overRead = 4 << 10
+	// Slack is the spare capacity after every chunk, which lets vector loads run past its end.
+	Slack = 64
 )
 
 var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
@@ -309,7 +311,7 @@ func (r *Reader) fill() error {
 		r.buf = append(r.buf[:0], left...)
 	}
 	r.head = 0
-	room := r.buf[len(r.buf):cap(r.buf)]
+	room := r.buf[len(r.buf) : cap(r.buf)-Slack]
 	if toLast := max(r.last-r.offset, int64(len(left))); toLast < int64(len(room)) {
 		room = room[:min(len(room), int(toLast)+overRead)]
 	}

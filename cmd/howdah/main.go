@@ -1,0 +1,12 @@
+// Howdah runs HiveQL scripts and Hadoop MapReduce jobs, on this machine or on a YARN cluster.
+//
+// Run "howdah help" for its commands.
+package main
+
+import (
+	"os"
+
+	"github.com/howdah-mr/howdah/internal/cli"
+)
+
+func main() { os.Exit(cli.Main(os.Args)) }

@@ -1,0 +1,94 @@
+// Package cli is the howdah command: its arguments, terminal output and exit codes.
+//
+// Each command lives in a file of its own and leaves all logic to the packages below.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// commands is filled while the package initializes.
+var commands []func() *cobra.Command
+
+// register adds a subcommand: var _ = register(newThingCommand).
+func register(newCommand func() *cobra.Command) struct{} {
+	commands = append(commands, newCommand)
+	return struct{}{}
+}
+
+// Main runs the command line args, whose first element is the program's name, and returns the exit status.
+func Main(args []string) int {
+	ctx, stop := cancelOnSignal(context.Background())
+	defer stop()
+	root := newRoot()
+	root.SetArgs(args[1:])
+	return report(ctx, root.ExecuteContext(ctx))
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "howdah",
+		Short:         "Run HiveQL scripts and Hadoop MapReduce jobs, on this machine or on a YARN cluster",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("howdah {{.Version}}\n")
+	for _, newCommand := range commands {
+		root.AddCommand(newCommand())
+	}
+	return root
+}
+
+// exitError ends the process with a chosen status.
+type exitError struct {
+	code int
+	err  error
+}
+
+func (e *exitError) Error() string { return fmt.Sprintf("exit status %d", e.code) }
+
+// exitWith returns the error with which a command exits with code, after printing err unless that is nil.
+func exitWith(code int, err error) error { return &exitError{code, err} }
+
+// report prints a command's error and returns the exit status: by default 1, or the shell's number for a signal.
+func report(ctx context.Context, err error) int {
+	if err == nil {
+		return 0
+	}
+	code := 1
+	if exit, ok := errors.AsType[*exitError](err); ok {
+		code, err = exit.code, exit.err
+	} else if signal, ok := errors.AsType[signalError](context.Cause(ctx)); ok {
+		code = signal.exitCode()
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "howdah:", err)
+	}
+	return code
+}
+
+var _ = register(func() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  cobra.NoArgs,
+		Run: func(cmd *cobra.Command, _ []string) {
+			fmt.Fprintf(cmd.OutOrStdout(), "howdah %s %s/%s\n", version(), runtime.GOOS, runtime.GOARCH)
+		},
+	}
+})
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
