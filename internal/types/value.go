@@ -1,6 +1,10 @@
 package types
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // Value is one value, for literals, partition values and statistics; never for
 // rows at run time. Which field holds it follows from its type's [Layout].
@@ -22,6 +26,36 @@ func BoolValue(b bool) Value {
 		return Value{Int: 1}
 	}
 	return Value{}
+}
+
+// DecimalValue returns an unscaled number as a value of the decimal type t.
+func DecimalValue(t *Type, unscaled Int128) Value {
+	if t.Layout() == LayoutWide {
+		return Value{Wide: unscaled}
+	}
+	return Value{Int: unscaled.Int64()}
+}
+
+// Unscaled returns the digits of v, whose type t is an integer or a decimal.
+func (v Value) Unscaled(t *Type) Int128 {
+	if t.Layout() == LayoutWide {
+		return v.Wide
+	}
+	return Widen(v.Int)
+}
+
+// Compare orders two values of type t. NULL equals NULL and is lowest.
+func Compare(t *Type, a, b Value) int {
+	if a.Null || b.Null {
+		return int(BoolValue(b.Null).Int - BoolValue(a.Null).Int)
+	}
+	for i := range min(len(a.Items), len(b.Items)) {
+		if c := Compare(t.Fields[i%len(t.Fields)].Type, a.Items[i], b.Items[i]); c != 0 {
+			return c
+		}
+	}
+	return cmp.Or(cmp.Compare(a.Int, b.Int), CompareFloat(a.Float, b.Float), a.Wide.Compare(b.Wide),
+		strings.Compare(a.Text, b.Text), cmp.Compare(len(a.Items), len(b.Items)))
 }
 
 // Equal reports whether v and w, of one type, are the same value. NULL equals NULL and NaN equals NaN.

@@ -5,9 +5,9 @@ import (
 	"os"
 	"strings"
 	"time"
-	_ "time/tzdata" // cluster nodes and slim containers may have no zone files
 
 	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/types"
 )
 
 // HiveVersion is the key that chooses between defaults that changed from one Hive to the next.
@@ -36,7 +36,7 @@ var (
 type Env struct {
 	WrapOverflow       bool // overflow wraps or gives NULL, as in Hive, instead of failing
 	HiveVersion        int
-	TimeZone           string    // a name that [LoadZone] knows; empty means UTC
+	TimeZone           string    // a name that [types.LoadZone] knows; empty means UTC
 	Now                time.Time // when the statement started
 	User, Database     string
 	SimpleDatePatterns bool // patterns are SimpleDateFormat's
@@ -69,7 +69,7 @@ func NewEnv(cfg *conf.Conf, database string) (*Env, error) {
 	}
 	if env.TimeZone == "" || strings.EqualFold(env.TimeZone, "LOCAL") {
 		env.TimeZone = machineZone()
-	} else if _, err := LoadZone(env.TimeZone); err != nil {
+	} else if _, err := types.LoadZone(env.TimeZone); err != nil {
 		return nil, fmt.Errorf("%s: %w", timeZoneKey.Name(), err)
 	}
 	return env, nil
@@ -77,7 +77,7 @@ func NewEnv(cfg *conf.Conf, database string) (*Env, error) {
 
 // Location returns the session's time zone.
 func (e *Env) Location() *time.Location {
-	zone, err := LoadZone(e.TimeZone)
+	zone, err := types.LoadZone(e.TimeZone)
 	if err != nil {
 		return time.UTC // as the JVM does with a TZ that it does not know
 	}

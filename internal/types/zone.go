@@ -1,0 +1,89 @@
+package types
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+	_ "time/tzdata" // cluster nodes and slim containers may have no zone files
+)
+
+// zones caches the zones that were loaded by name. They never change, and there are a few hundred.
+var zones sync.Map
+
+// LoadZone returns the time zone that Java knows by a name: a region such as Asia/Kolkata,
+// an abbreviation such as PST, or an offset such as +05:30 or GMT-8.
+func LoadZone(name string) (*time.Location, error) {
+	if zone, found := zones.Load(name); found {
+		return zone.(*time.Location), nil
+	}
+	if offset, ok := parseOffset(name); ok {
+		return time.FixedZone(strings.Clone(name), offset), nil
+	}
+	name = strings.Clone(name)
+	zone, err := time.LoadLocation(regionOf(name))
+	if err != nil {
+		return nil, fmt.Errorf("no time zone %q; use a name such as America/New_York or an offset such as +05:30", name)
+	}
+	zones.Store(name, zone)
+	return zone, nil
+}
+
+// regionOf expands Java's three-letter zone names.
+func regionOf(name string) string {
+	const regions = " ACT=Australia/Darwin AET=Australia/Sydney AGT=America/Argentina/Buenos_Aires ART=Africa/Cairo" +
+		" AST=America/Anchorage BET=America/Sao_Paulo BST=Asia/Dhaka CAT=Africa/Harare CNT=America/St_Johns" +
+		" CST=America/Chicago CTT=Asia/Shanghai EAT=Africa/Addis_Ababa ECT=Europe/Paris IET=America/Indiana/Indianapolis" +
+		" IST=Asia/Kolkata JST=Asia/Tokyo MIT=Pacific/Apia NET=Asia/Yerevan NST=Pacific/Auckland PLT=Asia/Karachi" +
+		" PNT=America/Phoenix PRT=America/Puerto_Rico PST=America/Los_Angeles SST=Pacific/Guadalcanal VST=Asia/Ho_Chi_Minh "
+	_, after, found := strings.Cut(regions, " "+name+"=")
+	if !found {
+		return name
+	}
+	region, _, _ := strings.Cut(after, " ")
+	return region
+}
+
+// parseOffset reads Z, or a sign and h, hh, hhmm, h:mm or hh:mm:ss, perhaps after GMT, UTC or UT.
+func parseOffset(name string) (seconds int, ok bool) {
+	for _, prefix := range [...]string{"GMT", "UTC", "UT"} {
+		name = strings.TrimPrefix(name, prefix)
+	}
+	b, negative := cutSign([]byte(name))
+	if len(b) == len(name) {
+		return 0, name == "Z"
+	}
+	hours, b, ok := cutNumber(b, 2)
+	seconds = hours * 3600
+	for unit := 60; unit > 0 && len(b) > 0; unit /= 60 {
+		if b[0] == ':' {
+			b = b[1:]
+		}
+		n, rest, found := cutNumber(b, 2)
+		seconds, b, ok = seconds+n*unit, rest, ok && found && n < 60
+	}
+	if negative {
+		seconds = -seconds
+	}
+	return seconds, ok && len(b) == 0 && hours < 24
+}
+
+// ToWallClock returns what clocks in zone show at an instant; both count seconds from 1970.
+func ToWallClock(instant int64, zone *time.Location) int64 {
+	if zone == time.UTC {
+		return instant
+	}
+	_, offset := time.Unix(instant, 0).In(zone).Zone()
+	return instant + int64(offset)
+}
+
+// FromWallClock is the inverse of [ToWallClock]. As in java.time, a time that is
+// repeated means its first occurrence, and one that is skipped moves forward.
+func FromWallClock(wall int64, zone *time.Location) int64 {
+	offsetAt := func(instant int64) int64 { return ToWallClock(instant, zone) - instant }
+	before, after := offsetAt(wall-SecondsPerDay), offsetAt(wall+SecondsPerDay)
+	if before != after && offsetAt(wall-before) != before && offsetAt(wall-after) == after {
+		return wall - after
+	}
+	return wall - before
+}
