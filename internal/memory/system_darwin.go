@@ -1,0 +1,14 @@
+package memory
+
+import "golang.org/x/sys/unix"
+
+// systemLimit returns the machine's memory.
+func systemLimit() int64 {
+	size, err := unix.SysctlUint64("hw.memsize")
+	if err != nil {
+		return fallbackSystemLimit
+	}
+	return int64(size)
+}
+
+func adviseHugePages([]byte) {}

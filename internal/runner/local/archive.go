@@ -1,0 +1,122 @@
+package local
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"errors"
+	"io"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/howdah-mr/howdah/internal/fs"
+)
+
+// An unpacker writes an archive's entries under root, which keeps every name and link from leading outside.
+type unpacker func(root *os.Root, archive fs.File) error
+
+// unpackerFor chooses by the suffixes that Hadoop knows, and returns nil for any other.
+func unpackerFor(name string) unpacker {
+	switch name = strings.ToLower(name); {
+	case strings.HasSuffix(name, ".zip"), strings.HasSuffix(name, ".jar"):
+		return unzip
+	case strings.HasSuffix(name, ".tar"):
+		return func(root *os.Root, archive fs.File) error { return untar(root, fs.NewReader(archive)) }
+	case strings.HasSuffix(name, ".tar.gz"), strings.HasSuffix(name, ".tgz"):
+		return func(root *os.Root, archive fs.File) error {
+			r, err := gzip.NewReader(fs.NewReader(archive))
+			if err != nil {
+				return err
+			}
+			return untar(root, r)
+		}
+	}
+	return nil
+}
+
+func unpackInto(dir string, source fs.Path, unpack unpacker) error {
+	archive, err := source.Open()
+	if err != nil {
+		return err
+	}
+	defer archive.Close()
+	if err := os.Mkdir(dir, 0o755); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return unpack(root, archive)
+}
+
+func unzip(root *os.Root, archive fs.File) error {
+	r, err := zip.NewReader(archive, archive.Size())
+	if err != nil {
+		return err
+	}
+	for _, f := range r.File {
+		contents, err := f.Open()
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(extract(root, f.Name, f.Mode(), contents), contents.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func untar(root *os.Root, archive io.Reader) error {
+	for r := tar.NewReader(archive); ; {
+		h, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		switch h.Typeflag {
+		case tar.TypeReg, tar.TypeDir:
+			err = extract(root, h.Name, h.FileInfo().Mode(), r)
+		case tar.TypeSymlink:
+			err = extract(root, h.Name, os.ModeSymlink, strings.NewReader(h.Linkname))
+		case tar.TypeLink:
+			if err = root.MkdirAll(path.Dir(h.Name), 0o755); err == nil {
+				err = root.Link(h.Linkname, h.Name)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// maxLinkTarget is the longest path that Linux lets a link hold.
+const maxLinkTarget = 4096
+
+// extract makes a directory, a link to what contents names, or a file. As on YARN, every file is executable.
+func extract(root *os.Root, name string, mode os.FileMode, contents io.Reader) error {
+	name = path.Clean(strings.TrimLeft(name, "/"))
+	if mode.IsDir() {
+		return root.MkdirAll(name, 0o755)
+	}
+	if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
+		return err
+	}
+	if mode&os.ModeSymlink != 0 {
+		target, err := io.ReadAll(io.LimitReader(contents, maxLinkTarget))
+		if err != nil {
+			return err
+		}
+		return root.Symlink(string(target), name)
+	}
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o755)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, contents)
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,55 @@
+// Package local runs jobs on goroutines of the submitting process.
+//
+// It drives the same scheduler as the YARN runner. It stages nothing unless
+// files are shipped, and map output stays in memory while the budget allows.
+package local
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"sync/atomic"
+
+	"github.com/howdah-mr/howdah/internal/jobspec"
+	"github.com/howdah-mr/howdah/internal/task"
+)
+
+// A Runner runs jobs in one environment. It is safe for concurrent use.
+type Runner struct {
+	env  task.Env
+	id   int32
+	jobs atomic.Int64
+}
+
+// New returns a runner whose jobs share env.
+func New(env task.Env) *Runner { return &Runner{env: env, id: rand.Int32()} }
+
+// Prepare gives a job its id.
+func (r *Runner) Prepare(_ context.Context, spec *jobspec.Spec) error {
+	spec.ID = jobspec.JobID(fmt.Sprintf("job_local%d_%04d", r.id, r.jobs.Add(1)))
+	// As under Hadoop's local runner, a small file makes one map, whatever was asked for.
+	jobspec.MapsKey.Set(spec.Conf, 1)
+	return nil
+}
+
+// Submit starts a job, which runs until it ends or is killed.
+func (r *Runner) Submit(_ context.Context, spec *jobspec.Spec) (jobspec.Handle, error) {
+	r.env.Budget.Follow(spec.Conf)
+	env := r.env.With(spec.Conf)
+	files, err := ship(env, spec)
+	if err != nil {
+		return nil, err
+	}
+	job, err := task.Open(env, spec, string(files))
+	if err == nil {
+		err = job.Committer.Setup()
+	}
+	if err != nil {
+		files.remove()
+		return nil, err
+	}
+	return start(job, files), nil
+}
+
+// Close does nothing: a local runner holds nothing between jobs.
+func (*Runner) Close() error { return nil }

@@ -1,0 +1,124 @@
+// Package split lists the input of a job and cuts it into splits, by Hadoop's rules.
+//
+// The pieces of a file are contiguous and cover it exactly. Finding the records
+// within a piece is left to the file's format.
+package split
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/howdah-mr/howdah/internal/codec"
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/fs"
+)
+
+// RecursiveKey makes a listing descend into subdirectories.
+var RecursiveKey = conf.Bool("mapreduce.input.fileinputformat.input.dir.recursive", false,
+	"Read the subdirectories of an input directory too.")
+
+var ignoreSubdirsKey = conf.Bool("mapreduce.input.fileinputformat.input.dir.nonrecursive.ignore.subdirs", false,
+	"Pass over the subdirectories of an input directory, which are otherwise an error.")
+
+// maxDepth bounds a recursive listing, which a loop of links would make endless.
+const maxDepth = 32
+
+// Subdirs says what to do with a directory inside an input directory.
+type Subdirs uint8
+
+// The ways to treat a subdirectory.
+const (
+	Refuse Subdirs = iota
+	Ignore
+	Descend
+)
+
+// SubdirsOf returns what cfg says to do with subdirectories.
+func SubdirsOf(cfg *conf.Conf) Subdirs {
+	switch {
+	case RecursiveKey.Get(cfg):
+		return Descend
+	case ignoreSubdirsKey.Get(cfg):
+		return Ignore
+	}
+	return Refuse
+}
+
+// List returns the visible files that the glob patterns match or whose directory they match.
+// It reports all patterns that match nothing in one error, which matches [fs.ErrNotExist].
+func List(r *fs.Resolver, patterns []string, subdirs Subdirs) ([]fs.Entry, error) {
+	var files []fs.Entry
+	var missing []error
+	for _, pattern := range patterns {
+		matches, err := r.Glob(pattern)
+		if err != nil {
+			return nil, err
+		}
+		visible := 0
+		for _, match := range matches {
+			if fs.Hidden(match.Path.Base()) {
+				continue
+			}
+			visible++
+			if !match.IsDir {
+				files = append(files, match)
+			} else if files, err = appendDir(files, match.Path, subdirs, 0); err != nil {
+				return nil, err
+			}
+		}
+		if visible == 0 {
+			missing = append(missing, noMatch(r, pattern, len(matches) > 0))
+		}
+	}
+	return files, errors.Join(missing...)
+}
+
+// ListDir returns the visible files of a directory, ordered by path.
+func ListDir(dir fs.Path, subdirs Subdirs) ([]fs.Entry, error) {
+	return appendDir(nil, dir, subdirs, 0)
+}
+
+func appendDir(files []fs.Entry, dir fs.Path, subdirs Subdirs, depth int) ([]fs.Entry, error) {
+	if depth > maxDepth {
+		return nil, fmt.Errorf("%s: input directories nest more than %d deep; is a link making a loop?", dir, maxDepth)
+	}
+	entries, err := dir.List()
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range entries {
+		switch {
+		case fs.Hidden(e.Name), codec.IsIndex(e.Name):
+		case !e.IsDir:
+			files = append(files, e)
+		case subdirs == Descend:
+			if files, err = appendDir(files, e.Path, subdirs, depth+1); err != nil {
+				return nil, err
+			}
+		case subdirs == Refuse:
+			return nil, fmt.Errorf("%s: %s; set %s=true to read subdirectories", "Not a file", e.Path, RecursiveKey.Name())
+		}
+	}
+	return files, nil
+}
+
+// A missingInput is worded as Hadoop words it, since scripts match on that.
+type missingInput string
+
+func (e missingInput) Error() string { return string(e) }
+func (missingInput) Unwrap() error   { return fs.ErrNotExist }
+
+func noMatch(r *fs.Resolver, pattern string, hidden bool) error {
+	p, err := r.Resolve(pattern)
+	if err != nil {
+		return err
+	}
+	advice := fs.Advice(p)
+	if hidden {
+		advice = " (names that start with _ or . are hidden from jobs)"
+	}
+	if fs.HasGlob(pattern) {
+		return missingInput(fmt.Sprintf("Input Pattern %s matches 0 files%s", p, advice))
+	}
+	return missingInput(fmt.Sprintf("Input path does not exist: %s%s", p, advice))
+}
