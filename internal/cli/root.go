@@ -8,8 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 )
@@ -25,10 +27,17 @@ func register(newCommand func() *cobra.Command) struct{} {
 
 // Main runs the command line args, whose first element is the program's name, and returns the exit status.
 func Main(args []string) int {
+	if slices.Contains(standIns, filepath.Base(args[0])) {
+		return runStandIn(args)
+	}
+	return run(args[1:])
+}
+
+func run(args []string) int {
 	ctx, stop := cancelOnSignal(context.Background())
 	defer stop()
 	root := newRoot()
-	root.SetArgs(args[1:])
+	root.SetArgs(args)
 	return report(ctx, root.ExecuteContext(ctx))
 }
 
@@ -76,14 +85,21 @@ func report(ctx context.Context, err error) int {
 }
 
 var _ = register(func() *cobra.Command {
-	return &cobra.Command{
+	var posingAs string
+	cmd := &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
 		Args:  cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) {
+			if posingAs != "" {
+				fmt.Fprintln(cmd.OutOrStdout(), posingAs)
+			}
 			fmt.Fprintf(cmd.OutOrStdout(), "howdah %s %s/%s\n", version(), runtime.GOOS, runtime.GOARCH)
 		},
 	}
+	cmd.Flags().StringVar(&posingAs, "as", "", "a first line, naming the product that a stand-in poses as")
+	cmd.Flag("as").Hidden = true
+	return cmd
 })
 
 func version() string {

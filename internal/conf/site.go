@@ -23,7 +23,7 @@ const maxIncludeDepth = 16
 //
 // The site files are core-, hdfs-, yarn- and mapred-site.xml in $HADOOP_CONF_DIR (or $HADOOP_HOME/etc/hadoop),
 // hive-site.xml in $HIVE_CONF_DIR (or $HIVE_HOME/conf, or beside Hadoop's) and howdah-site.xml in [Home].
-// Any of them may be absent.
+// Any of them may be absent. The -Dname=value words of $HOWDAH_OPTS override all files.
 func Load(extra ...string) (*Conf, error) {
 	l := loader{values: map[string]string{}, final: map[string]bool{}}
 	for _, file := range siteFiles() {
@@ -39,7 +39,8 @@ func Load(extra ...string) (*Conf, error) {
 			return nil, err
 		}
 	}
-	return &Conf{shared: l.values}, nil
+	c := &Conf{shared: l.values}
+	return c, c.assignEnvironment()
 }
 
 func siteFiles() []string {
