@@ -6,12 +6,14 @@ package platform
 import (
 	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/fs"
+	"github.com/howdah-mr/howdah/internal/fs/hdfs"
 	"github.com/howdah-mr/howdah/internal/fs/local"
 )
 
 // NewResolver returns a resolver for local files and HDFS. The caller closes it.
 func NewResolver(cfg *conf.Conf) *fs.Resolver {
 	return fs.NewResolver(cfg, fs.Drivers{
-		Local: local.New,
+		Local:  local.New,
+		Remote: map[string]func(*conf.Conf, string) (fs.FS, error){"hdfs": hdfs.Open},
 	})
 }

@@ -1,0 +1,99 @@
+// Package security finds out who we are to a Hadoop cluster, and how we can prove it.
+//
+// On a cluster without Kerberos a user is just a name. With Kerberos, a client proves itself with
+// a ticket cache or a keytab, and a container with the tokens that its client obtained for it.
+package security
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/hadoop/sasl"
+	"github.com/howdah-mr/howdah/internal/hadoop/token"
+)
+
+var (
+	authentication = conf.Enum("hadoop.security.authentication", "simple", []string{"simple", "kerberos"},
+		"How the cluster's users prove who they are.")
+	rpcProtection = conf.String("hadoop.rpc.protection", "authentication",
+		"What authenticated calls to Hadoop must have: authentication, integrity or privacy, or a list of those.")
+)
+
+// The environment variables that Hadoop's own clients follow.
+const (
+	TokenFileVariable = "HADOOP_TOKEN_FILE_LOCATION"
+	UserVariable      = "HADOOP_USER_NAME"
+	ProxyUserVariable = "HADOOP_PROXY_USER"
+)
+
+// An Identity is a user with the means to authenticate. It does not change once loaded.
+type Identity struct {
+	// Login is the name that authenticates: a plain name, or a Kerberos principal.
+	Login string
+	// Proxy, unless empty, is the user on whose behalf Login acts.
+	Proxy string
+	// User is the short name of whoever acts, as HDFS shows it in a file's owner.
+	User string
+	// Secure is whether the cluster requires Kerberos or tokens.
+	Secure bool
+	// Protection lists the levels that we accept for calls, most wanted first.
+	Protection []sasl.Protection
+	// Credentials are those that this process was started with.
+	Credentials token.Credentials
+
+	kerberos kerberos
+}
+
+// Load reads the identity from the configuration and the environment.
+func Load(cfg *conf.Conf) (id *Identity, err error) {
+	id = &Identity{
+		Login:    conf.User(),
+		Proxy:    os.Getenv(ProxyUserVariable),
+		Secure:   authentication.Get(cfg) == "kerberos",
+		kerberos: newKerberos(cfg),
+	}
+	if id.Protection, err = sasl.ParseProtection(rpcProtection.Get(cfg)); err != nil {
+		return nil, fmt.Errorf("%s: %w", rpcProtection.Name(), err)
+	}
+	if id.Credentials, err = inheritedCredentials(); err != nil {
+		return nil, err
+	}
+	if id.Secure {
+		// A container has tokens and no ticket; its client told it the user's name.
+		if principal, err := id.kerberos.principal(); err == nil {
+			id.Login = principal
+		} else if len(id.Credentials.Tokens) == 0 {
+			return nil, err
+		}
+	}
+	id.User, err = shortName(cmp.Or(id.Proxy, id.Login), authToLocal.Get(cfg))
+	return id, err
+}
+
+func inheritedCredentials() (token.Credentials, error) {
+	file := os.Getenv(TokenFileVariable)
+	if file == "" {
+		return token.Credentials{}, nil
+	}
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return token.Credentials{}, fmt.Errorf("%s: %w", TokenFileVariable, err)
+	}
+	credentials, err := token.Parse(data)
+	if err != nil {
+		return token.Credentials{}, fmt.Errorf("%s: %w", file, err)
+	}
+	return credentials, nil
+}
+
+// GSSAPI obtains a ticket for a service, named as in "nn/host.example.com@REALM" with or without
+// the realm, and returns the mechanism that presents it.
+func (id *Identity) GSSAPI(service string, allowed []sasl.Protection) (sasl.Mechanism, error) {
+	ticket, err := id.kerberos.serviceTicket(service)
+	if err != nil {
+		return nil, err
+	}
+	return sasl.NewGSSAPI(ticket, allowed), nil
+}
