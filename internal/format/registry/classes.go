@@ -15,8 +15,9 @@ const (
 )
 
 const (
-	hiveIO    = "org.apache.hadoop.hive.ql.io."
-	hiveSerDe = "org.apache.hadoop.hive.serde2."
+	hiveIO       = "org.apache.hadoop.hive.ql.io."
+	hiveSerDe    = "org.apache.hadoop.hive.serde2."
+	contribSerDe = "org.apache.hadoop.hive.contrib.serde2."
 )
 
 // StoredAs returns the classes that STORED AS name stands for, in any case.

@@ -7,13 +7,43 @@ import (
 	"fmt"
 
 	"github.com/howdah-mr/howdah/internal/format"
+	"github.com/howdah-mr/howdah/internal/format/text"
 )
 
 // Find returns the format of s, or an error that names the class or property at fault.
 // It does no I/O, so it also serves to check a table's declaration.
 func Find(s *format.Storage) (format.Format, error) {
-	if Container(s.InputFormat) == "" {
-		return nil, fmt.Errorf("the input format %s is a Java class that howdah has no equivalent for", s.InputFormat)
+	switch container := Container(s.InputFormat); container {
+	case "":
+		return nil, noEquivalent("input format", s.InputFormat)
+	case "TEXTFILE":
+		return findText(s)
+	default:
+		return nil, fmt.Errorf("%s files with the SerDe %s are not supported", container, s.SerDe)
 	}
-	return nil, fmt.Errorf("the SerDe %s is a Java class that howdah has no equivalent for", s.SerDe)
+}
+
+func findText(s *format.Storage) (format.Format, error) {
+	codec, err := Delimited(s)
+	if err != nil {
+		return nil, err
+	}
+	return text.New(s, codec)
+}
+
+// Delimited returns the codec of s if its SerDe is one of those for delimited text.
+func Delimited(s *format.Storage) (*text.Codec, error) {
+	switch s.SerDe {
+	case "", LazySimpleSerDe, hiveSerDe + "MetadataTypedColumnsetSerDe":
+		return text.NewCodec(s.Columns, s.Properties)
+	case hiveSerDe + "DelimitedJSONSerDe":
+		return text.NewScriptCodec(s.Columns, s.Properties)
+	case hiveSerDe + "MultiDelimitSerDe", contribSerDe + "MultiDelimitSerDe":
+		return text.NewMultiDelimitCodec(s.Columns, s.Properties)
+	}
+	return nil, noEquivalent("SerDe", s.SerDe)
+}
+
+func noEquivalent(role, class string) error {
+	return fmt.Errorf("the %s %s is a Java class that howdah has no equivalent for", role, class)
 }

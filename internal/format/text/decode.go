@@ -1,0 +1,271 @@
+package text
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// A Decoder parses the fields of one column, a batch at a time. For a complex
+// type it cuts every field into parts and hands them, as columns, to its children.
+type Decoder struct {
+	codec *Codec
+	out   *vector.Vector
+	level int // of the separator between the value's parts
+
+	children []*Decoder
+	parts    [][]vector.Span // one list for each child
+	scratch  []byte
+
+	// For integers and narrow decimals; see parseNumbers.
+	factors [8]uint32
+	limit   int64
+}
+
+// Bad counts the fields that did not parse, and tells where the first lies and what it should have been.
+type Bad struct {
+	Count int
+	First vector.Span
+	Type  *types.Type
+}
+
+func (b *Bad) add(field vector.Span, t *types.Type) {
+	if b.Count++; b.Count == 1 || field.Start < b.First.Start {
+		b.First, b.Type = field, t
+	}
+}
+
+// NewDecoder returns a decoder for the column at a position.
+func (c *Codec) NewDecoder(column int) *Decoder {
+	return c.newDecoder(vector.New(c.columns[column].Type), 1)
+}
+
+func (c *Codec) newDecoder(out *vector.Vector, level int) *Decoder {
+	d := &Decoder{codec: c, out: out, level: level, parts: make([][]vector.Span, len(out.Children))}
+	for _, child := range out.Children {
+		d.children = append(d.children, c.newDecoder(child, level+ownLevels(out.Type)))
+	}
+	switch t := out.Type; {
+	case t.IsInteger():
+		d.factors[0] = 1
+		_, d.limit = types.IntRange(t.Kind)
+	case t.Kind == types.KindDecimal:
+		for fraction := max(t.Scale-9, 0); fraction <= min(t.Scale, len(d.factors)-1); fraction++ {
+			d.factors[fraction] = uint32(powersOfTen[t.Scale-fraction])
+		}
+		d.limit = powersOfTen[min(t.Precision, types.MaxNarrowPrecision)] - 1
+	}
+	return d
+}
+
+// Decode parses fields, which lie in data in ascending order. The vector is valid until the
+// next call and as long as data and fields are; fields may be overwritten.
+func (d *Decoder) Decode(data []byte, fields []vector.Span) (*vector.Vector, Bad) {
+	var bad Bad
+	d.decode(data, fields, &bad)
+	return d.out, bad
+}
+
+// keepsFields reports whether the fields given to Decode become the vector's spans.
+func (d *Decoder) keepsFields() bool { return d.out.Type.Layout() == types.LayoutBytes }
+
+func (d *Decoder) decode(data []byte, fields []vector.Span, bad *Bad) {
+	switch t := d.out.Type; {
+	case d.keepsFields():
+		d.decodeBytes(data, fields)
+	case t.Kind == types.KindArray:
+		d.decodeArrays(data, fields, bad)
+	case t.Kind == types.KindMap:
+		d.decodeMaps(data, fields, bad)
+	case t.IsComplex():
+		d.decodeStructs(data, fields, bad)
+	default:
+		d.decodeFixed(data, fields, bad)
+	}
+}
+
+func (c *Codec) isNull(data []byte, field vector.Span) bool {
+	return field.Len == absent || int(field.Len) == len(c.null) && string(data[field.Start:field.End()]) == c.null
+}
+
+func (d *Decoder) decodeBytes(data []byte, fields []vector.Span) {
+	c, v := d.codec, d.out
+	v.Reset(0)
+	v.Spans = fields
+	nullSize := uint32(len(c.null))
+	for i, field := range fields {
+		if (field.Len == nullSize || field.Len == absent) && c.isNull(data, field) {
+			v.SetNull(i)
+			fields[i].Len = 0
+		}
+	}
+	switch {
+	case v.Type.Kind == types.KindBinary && !c.rawBinary:
+		for i, field := range fields {
+			v.SetAppended(i, appendBase64OrRaw(v.Bytes, d.unescaped(data[field.Start:field.End()])))
+		}
+	case c.escaped && bytes.IndexByte(data, c.escape) >= 0:
+		for i, field := range fields {
+			v.SetAppended(i, c.appendUnescaped(v.Bytes, data[field.Start:field.End()]))
+		}
+	default:
+		v.Borrow(data)
+	}
+	if v.Type.Length > 0 {
+		for i := range v.Spans {
+			v.Spans[i].Len = uint32(len(v.Type.FitText(v.At(i))))
+		}
+	}
+}
+
+// unescaped returns text without its escapes, valid until the next call.
+func (d *Decoder) unescaped(text []byte) []byte {
+	if !d.codec.escaped {
+		return text
+	}
+	d.scratch = d.codec.appendUnescaped(d.scratch[:0], text)
+	return d.scratch
+}
+
+func (c *Codec) appendUnescaped(to, text []byte) []byte {
+	for {
+		i := bytes.IndexByte(text, c.escape)
+		if i < 0 || i == len(text)-1 {
+			return append(to, text...)
+		}
+		next := text[i+1]
+		switch next {
+		case 'n':
+			next = '\n'
+		case 'r':
+			next = '\r'
+		}
+		to, text = append(append(to, text[:i]...), next), text[i+2:]
+	}
+}
+
+func (d *Decoder) separator(below int) []byte { return d.codec.separators[d.level+below:][:1] }
+
+// cutLists points each row of the list vector at the items of its field, which it returns.
+func (d *Decoder) cutLists(data []byte, fields, items []vector.Span) []vector.Span {
+	d.out.Reset(len(fields))
+	for i, rest := range fields {
+		if d.codec.isNull(data, rest) {
+			d.out.SetNull(i)
+			continue
+		}
+		first := len(items)
+		for more := rest.Len > 0; more; more = rest.Len != absent {
+			var item vector.Span
+			item, rest = d.codec.cut(data, rest, d.separator(0))
+			items = append(items, item)
+		}
+		d.out.Spans[i] = vector.Span{Start: uint32(first), Len: uint32(len(items) - first)}
+	}
+	return items
+}
+
+func (d *Decoder) decodeArrays(data []byte, fields []vector.Span, bad *Bad) {
+	d.parts[0] = d.cutLists(data, fields, d.parts[0][:0])
+	d.children[0].decode(data, d.parts[0], bad)
+}
+
+func (d *Decoder) decodeMaps(data []byte, fields []vector.Span, bad *Bad) {
+	keys := d.cutLists(data, fields, d.parts[0][:0])
+	values := vector.Resize(d.parts[1], len(keys))
+	for i, entry := range keys {
+		keys[i], values[i] = d.codec.cut(data, entry, d.separator(1))
+	}
+	d.parts[0], d.parts[1] = keys, values
+	d.children[0].decode(data, keys, bad)
+	d.children[1].decode(data, values, bad)
+	DropRepeatedKeys(d.out)
+}
+
+// DropRepeatedKeys removes from each map the entries whose key is NULL or was seen before.
+func DropRepeatedKeys(maps *vector.Vector) {
+	keys := maps.Children[0]
+	var dropped []bool
+	var order vector.Selection
+	for _, entries := range maps.Spans {
+		if entries.Len < 2 && !keys.HasNulls() {
+			continue
+		}
+		order = vector.Range(order, int(entries.Start), int(entries.End()))
+		slices.SortStableFunc(order, func(a, b int32) int { return vector.Compare(keys, int(a), keys, int(b)) })
+		for i, entry := range order {
+			if keys.IsNull(int(entry)) || i > 0 && vector.Compare(keys, int(entry), keys, int(order[i-1])) == 0 {
+				if dropped == nil {
+					dropped = make([]bool, keys.Len())
+				}
+				dropped[entry] = true
+			}
+		}
+	}
+	if dropped != nil {
+		dropEntries(maps, dropped)
+	}
+}
+
+func dropEntries(lists *vector.Vector, dropped []bool) {
+	kept := make(vector.Selection, 0, len(dropped))
+	for i, entries := range lists.Spans {
+		first := len(kept)
+		for entry := entries.Start; entry < entries.End(); entry++ {
+			if !dropped[entry] {
+				kept = append(kept, int32(entry))
+			}
+		}
+		lists.Spans[i] = vector.Span{Start: uint32(first), Len: uint32(len(kept) - first)}
+	}
+	children := make([]*vector.Vector, len(lists.Children))
+	for i, child := range lists.Children {
+		children[i] = vector.New(child.Type)
+		children[i].Gather(child, kept)
+	}
+	lists.BorrowChildren(children...)
+}
+
+func (d *Decoder) decodeStructs(data []byte, fields []vector.Span, bad *Bad) {
+	d.out.Reset(len(fields))
+	for f := range d.parts {
+		d.parts[f] = vector.Resize(d.parts[f], len(fields))
+	}
+	for i, rest := range fields {
+		if d.codec.isNull(data, rest) {
+			d.out.SetNull(i)
+			rest.Len = absent
+		}
+		if d.out.Type.Kind == types.KindUnion {
+			d.cutUnion(data, i, rest, bad)
+			continue
+		}
+		for f := range d.parts {
+			d.parts[f][i], rest = d.codec.cut(data, rest, d.separator(0))
+		}
+	}
+	for f, child := range d.children {
+		child.decode(data, d.parts[f], bad)
+	}
+}
+
+// cutUnion gives a field's tag to the first child, and its value to the one that the tag names.
+func (d *Decoder) cutUnion(data []byte, row int, field vector.Span, bad *Bad) {
+	for f := range d.parts {
+		d.parts[f][row] = vector.Span{Start: field.Start, Len: absent}
+	}
+	if field.Len == absent {
+		return
+	}
+	tag, value := d.codec.cut(data, field, d.separator(0))
+	if n, ok := types.ParseInt(data[tag.Start:tag.End()]); ok && n >= 0 && n < int64(len(d.parts)-1) {
+		d.parts[0][row], d.parts[1+n][row] = tag, value
+		return
+	}
+	d.out.SetNull(row)
+	if field.Len > 0 {
+		bad.add(field, d.out.Type)
+	}
+}

@@ -1,0 +1,30 @@
+package text
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestMarkKernelsAgree(t *testing.T) {
+	kernels := map[string]func(*byte, int, *uint32, byte) (int, int){}
+	if hasAVX2() {
+		kernels["AVX2"] = markAVX2
+	}
+	if hasAVX512() {
+		kernels["AVX-512"] = markAVX512
+	}
+	random := rand.New(rand.NewPCG(1, 3))
+	for name, kernel := range kernels {
+		for plain := range 60 {
+			data := randomText(random, "||\n\r"+strings.Repeat("\xfc}\x0b", plain/3), 64*(1+random.IntN(20)))
+			got, want := make([]uint32, len(data)+markSlack), make([]uint32, len(data))
+			count, ends := kernel(&data[0], len(data), &got[0], '|')
+			wantCount, wantEnds := markPortable(data, 0, want, '|')
+			if ends != wantEnds || !slices.Equal(got[:count], want[:wantCount]) {
+				t.Fatalf("%s differs on %q", name, data)
+			}
+		}
+	}
+}

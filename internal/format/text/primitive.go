@@ -1,0 +1,103 @@
+package text
+
+import (
+	"bytes"
+	"encoding/base64"
+	"strings"
+
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// decodeFixed parses numbers, booleans and times: four at a time where a kernel can,
+// then a word at a time, and what is left by the general rules.
+func (d *Decoder) decodeFixed(data []byte, fields []vector.Span, bad *Bad) {
+	v := d.out
+	v.Reset(len(fields))
+	tried, all := 0, true
+	switch {
+	case strings.ContainsAny(d.codec.null, "0123456789"): // a kernel would take it for a value
+	case v.Type.Kind == types.KindDate:
+		tried, all = parseDates(data, fields, v.Ints)
+	case v.Type.IsNumeric() && v.Type.Layout() == types.LayoutInt:
+		tried, all = parseNumbers(data, fields, v.Ints, &d.factors, d.limit)
+	}
+	if !all {
+		for i, value := range v.Ints[:tried] {
+			if value == unparsed {
+				d.decodeOne(data, fields[i], i, bad)
+			}
+		}
+	}
+	for i := tried; i < len(fields); i++ {
+		d.decodeOne(data, fields[i], i, bad)
+	}
+}
+
+func (d *Decoder) decodeOne(data []byte, field vector.Span, row int, bad *Bad) {
+	if field.Len > 0 && !d.codec.isNull(data, field) {
+		text := data[field.Start:field.End()]
+		if d.setPlainNumber(row, text) || d.setParsed(row, d.unescaped(text)) {
+			return
+		}
+		if d.out.Type.Kind != types.KindVoid {
+			bad.add(field, d.out.Type)
+		}
+	}
+	if d.out.Type.Layout() == types.LayoutInt {
+		d.out.Ints[row] = 0 // kernels downstream run faster without an extreme value
+	}
+	d.out.SetNull(row)
+}
+
+func (d *Decoder) setPlainNumber(row int, text []byte) bool {
+	v := d.out
+	if !v.Type.IsNumeric() || v.Type.Kind == types.KindFloat {
+		return false
+	}
+	number, ok := parsePlainNumber(text)
+	switch {
+	case !ok:
+	case v.Type.Kind == types.KindDouble:
+		v.Floats[row], ok = number.float()
+	case v.Type.Layout() == types.LayoutInt:
+		v.Ints[row], ok = number.scaled(v.Type.Scale, d.limit)
+	default:
+		var unscaled int64
+		unscaled, ok = number.scaled(v.Type.Scale, d.limit)
+		v.Wides[row] = types.Widen(unscaled)
+	}
+	return ok
+}
+
+func (d *Decoder) setParsed(row int, text []byte) bool {
+	c, v := d.codec, d.out
+	switch {
+	case v.Type.Kind == types.KindBoolean && c.looseBooleans && len(text) == 1:
+		v.Bools[row] = bytes.ContainsAny(text, "tT1")
+		return bytes.ContainsAny(text, "tT1fF0")
+	case v.Type.Kind == types.KindTimestamp:
+		for _, parse := range c.timestamps {
+			var ok bool
+			if v.Wides[row], ok = parse(text); ok {
+				return true
+			}
+		}
+	}
+	return v.SetParsed(row, text, c.zone)
+}
+
+// appendBase64OrRaw appends what text encodes if it happens to be base64, and else text itself.
+func appendBase64OrRaw(to, text []byte) []byte {
+	if decoded, err := base64.RawStdEncoding.AppendDecode(to, trimPadding(text)); err == nil {
+		return decoded
+	}
+	return append(to, text...)
+}
+
+func trimPadding(text []byte) []byte {
+	if len(text)%4 != 0 {
+		return text
+	}
+	return bytes.TrimSuffix(bytes.TrimSuffix(text, []byte("=")), []byte("="))
+}

@@ -1,0 +1,17 @@
+//go:build !amd64
+
+package text
+
+import "github.com/howdah-mr/howdah/internal/vector"
+
+func mark(data []byte, marks []uint32, delimiter byte) (count, ends int) {
+	return markPortable(data, 0, marks, delimiter)
+}
+
+// Without kernels, every field is left to the parsers that take one word at a time.
+
+func parseNumbers([]byte, []vector.Span, []int64, *[8]uint32, int64) (n int, all bool) {
+	return 0, true
+}
+
+func parseDates([]byte, []vector.Span, []int64) (n int, all bool) { return 0, true }
