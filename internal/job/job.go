@@ -19,9 +19,10 @@ import (
 // pollEvery is how often a job that is waited for is looked at.
 const pollEvery = 200 * time.Millisecond
 
+// The errors of calls made in the wrong state.
 var (
-	errNotSubmitted = errors.New("the job is in state DEFINE instead of RUNNING: submit it first")
-	errSubmitted    = errors.New("the job is in state RUNNING instead of DEFINE: it can be submitted only once")
+	ErrNotSubmitted = errors.New("the job is in state DEFINE instead of RUNNING: submit it first")
+	ErrSubmitted    = errors.New("the job is in state RUNNING instead of DEFINE: it can be submitted only once")
 )
 
 // A Job is defined by its spec, submitted once, and then running. Its methods are safe for concurrent use.
@@ -50,7 +51,7 @@ func (j *Job) Submit(ctx context.Context) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.handle != nil {
-		return errSubmitted
+		return ErrSubmitted
 	}
 	if err := context.Cause(ctx); err != nil {
 		return err
@@ -83,7 +84,7 @@ func (j *Job) Submit(ctx context.Context) error {
 // The error is nil only if the job succeeded. The status is nil only if the job
 // could not be submitted or reached.
 func (j *Job) WaitForCompletion(ctx context.Context) (*jobspec.Status, error) {
-	if err := j.Submit(ctx); err != nil && !errors.Is(err, errSubmitted) {
+	if err := j.Submit(ctx); err != nil && !errors.Is(err, ErrSubmitted) {
 		return nil, err
 	}
 	interrupted, lasting := ctx.Done(), context.WithoutCancel(ctx)
@@ -159,7 +160,7 @@ func (j *Job) running() (jobspec.Handle, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.handle == nil {
-		return nil, errNotSubmitted
+		return nil, ErrNotSubmitted
 	}
 	return j.handle, nil
 }

@@ -4,9 +4,13 @@ import (
 	"context"
 	"errors"
 
+	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/fs"
 	"github.com/howdah-mr/howdah/internal/jobspec"
 )
+
+// OutputSeparatorKey is what stands between a key and its value in text output.
+var OutputSeparatorKey = conf.String("mapreduce.output.textoutputformat.separator", "\t", "What stands between a key and its value in a job's text output.")
 
 const (
 	// outputBlock is the size of the writes to an output file.
