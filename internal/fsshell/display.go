@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/howdah-mr/howdah/internal/codec"
+	"github.com/howdah-mr/howdah/internal/format/sequence"
 	"github.com/howdah-mr/howdah/internal/fs"
 )
 
@@ -64,6 +65,8 @@ func text(c *call, args []string) error {
 			switch start := string(magic[:n]); {
 			case strings.HasPrefix(start, "\x1f\x8b"):
 				compression = codec.Gzip
+			case start == sequence.Magic+"\x06":
+				return c.printSequence(f)
 			}
 			if compression == nil {
 				return c.copyTo(c.out, fs.NewReader(f))
@@ -76,6 +79,25 @@ func text(c *call, args []string) error {
 			return c.copyTo(c.out, plain)
 		})
 	})
+}
+
+func (c *call) printSequence(f fs.File) error {
+	r, err := sequence.NewReader(f, f.Size(), 0, f.Size())
+	var key, value, line []byte
+	for err == nil && c.ctx.Err() == nil {
+		if key, value, err = r.Next(); err == io.EOF {
+			return nil
+		} else if err == nil {
+			line, err = r.Key.AppendText(line[:0], key)
+		}
+		if err == nil {
+			line, err = r.Value.AppendText(append(line, '\t'), value)
+		}
+		if err == nil {
+			_, err = c.out.Write(append(line, '\n'))
+		}
+	}
+	return err
 }
 
 func head(c *call, args []string) error {

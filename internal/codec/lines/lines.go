@@ -51,6 +51,7 @@ type Reader struct {
 
 	chunk      []byte // what Next has left of the last chunk
 	chunkHasCR bool
+	delimited  bool
 	lineOffset int64
 }
 
@@ -198,7 +199,7 @@ func (r *Reader) Next() ([]byte, error) {
 	var line []byte
 	switch {
 	case len(r.delimiter) > 0:
-		line, r.chunk, _ = bytes.Cut(r.chunk, r.delimiter)
+		line, r.chunk, r.delimited = bytes.Cut(r.chunk, r.delimiter)
 	case r.chunkHasCR:
 		line, r.chunk = Cut(r.chunk)
 	default:
@@ -210,6 +211,9 @@ func (r *Reader) Next() ([]byte, error) {
 	}
 	return line, nil
 }
+
+// Delimited reports whether the delimiter followed the last line that Next returned.
+func (r *Reader) Delimited() bool { return r.delimited }
 
 // Offset returns where the last line or chunk returned starts, counting decompressed bytes.
 func (r *Reader) Offset() int64 { return r.lineOffset }
