@@ -1,0 +1,251 @@
+package ddl
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/howdah-mr/howdah/internal/catalog"
+	"github.com/howdah-mr/howdah/internal/format/registry"
+	"github.com/howdah-mr/howdah/internal/fs"
+	"github.com/howdah-mr/howdah/internal/sql/driver/warehouse"
+	"github.com/howdah-mr/howdah/internal/sql/syntax"
+)
+
+func (e *Env) alterTable(ctx context.Context, s *syntax.AlterTable) error {
+	switch action := s.Action.(type) {
+	case *syntax.ExchangePartition:
+		return e.exchangePartitions(ctx, s, action)
+	case *syntax.Concatenate:
+		return e.concatenate(ctx, s)
+	}
+	t, dir, err := e.lockedTable(ctx, s.Name)
+	// SET LOCATION is how one mends a location that cannot be reached.
+	if _, moving := s.Action.(*syntax.SetLocation); err != nil && (!moving || t == nil || ctx.Err() != nil) {
+		return err
+	}
+	if t.IsView() != s.View {
+		return Refuse(s.Name, "%s is a %s; use ALTER %s", t, noun(t), strings.ToUpper(noun(t)))
+	}
+	switch action := s.Action.(type) {
+	case *syntax.Rename:
+		return e.renameTable(ctx, t, dir, action.To)
+	case *syntax.SetQuery:
+		return e.createView(ctx, &syntax.CreateView{
+			Start: s.Start, Name: s.Name, OrReplace: true, PartitionedOn: catalog.Names(t.PartitionKeys), As: action.As, Text: action.Text,
+		})
+	case *syntax.AddPartitions:
+		return e.addPartitions(ctx, t, dir, s, action)
+	case *syntax.DropPartitions:
+		return e.dropPartitions(ctx, t, dir, s, action)
+	case *syntax.RenamePartition:
+		return e.renamePartition(ctx, t, dir, s, action.To)
+	}
+	if s.Partition != nil {
+		return e.alterPartitions(ctx, t, s)
+	}
+	return e.alterDefinition(ctx, t, dir, s)
+}
+
+func (e *Env) alterDefinition(ctx context.Context, t *catalog.Table, dir fs.Path, s *syntax.AlterTable) error {
+	altered := t.Clone()
+	altered.Parameters[propDDLTime] = strconv.FormatInt(time.Now().Unix(), 10)
+	if err := e.alterTableOnly(ctx, altered, s); err != nil {
+		return err
+	}
+	if err := e.alterStorage(t, &altered.Descriptor, altered.Parameters, s); err != nil {
+		return err
+	}
+	if err := e.checkAltered(ctx, t, altered, s); err != nil {
+		return err
+	}
+	change := e.Change(dir, nil)
+	if cascades(s.Action) {
+		partitions, err := e.allPartitions(ctx, t)
+		if err != nil {
+			return err
+		}
+		for _, p := range partitions {
+			p.Columns = altered.Columns
+			followRename(&p.Descriptor, s.Action)
+		}
+		change.PutPartitions(t, partitions)
+	}
+	change.AlterTable(t, altered)
+	return change.Commit(ctx)
+}
+
+func (e *Env) checkAltered(ctx context.Context, t, altered *catalog.Table, s *syntax.AlterTable) error {
+	switch s.Action.(type) {
+	case *syntax.AddColumns, *syntax.ChangeColumn, *syntax.DropColumn, *syntax.ChangePartitionColumn:
+		if err := errors.Join(checkColumns(s, altered), e.checkEvolution(s, t, altered.Columns)); err != nil {
+			return err
+		}
+		return e.followColumns(ctx, altered, s)
+	case *syntax.SetBuckets, *syntax.SetSkew:
+		return checkColumns(s, altered)
+	case *syntax.SetSerDe, *syntax.SetProperties:
+		// A table that was readable must stay so; one that was not may be mended step by step.
+		if _, err := registry.Find(t.Storage(nil)); err == nil && t.CheckUsable() == nil && !t.IsView() {
+			return e.checkTable(s, altered)
+		}
+	}
+	return nil
+}
+
+// alterTableOnly applies the actions that a partition cannot take.
+func (e *Env) alterTableOnly(ctx context.Context, t *catalog.Table, s *syntax.AlterTable) error {
+	switch action := s.Action.(type) {
+	case *syntax.ChangePartitionColumn:
+		i := catalog.Index(t.PartitionKeys, action.Column.Name)
+		if i < 0 {
+			return refuseWith(codeNoColumn, action.Column, "%q is not a partition column of %s", action.Column.Name, t)
+		}
+		t.PartitionKeys[i].Type, t.PartitionKeys[i].Comment = action.Column.Type, cmp.Or(action.Column.Comment, t.PartitionKeys[i].Comment)
+	case *syntax.SetOwner:
+		t.Owner = action.Owner
+	case *syntax.SetSkew:
+		setSkew(&t.Descriptor, action.Skew)
+	case *syntax.AddConstraint:
+		return e.addConstraint(ctx, t, action.Constraint)
+	case *syntax.DropConstraint:
+		return dropConstraint(s, t, action.Name)
+	case *syntax.SetProperties:
+		followExternal(t, action.Properties)
+	}
+	return nil
+}
+
+// followExternal changes t's kind when EXTERNAL is set. Whoever makes a table external means to
+// keep its files, so the purge flag that Hive's metastore added on its own goes.
+func followExternal(t *catalog.Table, properties []syntax.Property) {
+	i := slices.IndexFunc(properties, func(p syntax.Property) bool { return strings.EqualFold(p.Key, propExternal) })
+	if i < 0 || t.IsView() {
+		return
+	}
+	if t.Kind = catalog.Managed; strings.EqualFold(properties[i].Value, "true") {
+		t.Kind = catalog.External
+		if t.Flag(propTranslated) {
+			delete(t.Parameters, propTranslated)
+			delete(t.Parameters, propPurge)
+		}
+	}
+}
+
+// alterStorage applies the actions that suit both a table and a partition of t.
+func (e *Env) alterStorage(t *catalog.Table, d *catalog.Descriptor, parameters map[string]string, s *syntax.AlterTable) error {
+	switch action := s.Action.(type) {
+	case *syntax.AddColumns, *syntax.ChangeColumn, *syntax.DropColumn:
+		return alterColumns(t, d, s)
+	case *syntax.SetProperties:
+		setProperties(parameters, action.Properties)
+	case *syntax.UnsetProperties:
+		if action.SerDe {
+			parameters = d.SerDeParameters
+		}
+		for _, key := range action.Keys {
+			if _, ok := parameters[key]; !ok && !action.IfExists && !action.SerDe {
+				return Refuse(s, "%s has no property %q; use UNSET TBLPROPERTIES IF EXISTS to pass over it", t, key)
+			}
+			delete(parameters, key)
+		}
+	case *syntax.SetSerDe:
+		setRowFormat(d, &syntax.RowFormat{SerDe: action.Class, Properties: action.Properties})
+	case *syntax.SetFileFormat:
+		return e.setFileFormat(d, action.Format)
+	case *syntax.SetLocation:
+		if action.Location == "" {
+			return Refuse(s, "a location cannot be empty")
+		}
+		DropStatistics(parameters)
+		return e.relocate(&d.Location, action.Location)
+	case *syntax.SetBuckets:
+		if setBuckets(d, action.Buckets); d.Buckets > 0 && len(d.BucketColumns) == 0 {
+			return Refuse(s, "%s has no bucket columns; use CLUSTERED BY (…) INTO %d BUCKETS", t, d.Buckets)
+		}
+	case *syntax.NotSorted:
+		d.SortColumns = nil
+	case *syntax.SetColumnStatistics:
+		if catalog.Index(d.Columns, action.Column) < 0 {
+			return noColumn(s, t, action.Column)
+		}
+	}
+	return nil
+}
+
+func (e *Env) alterPartitions(ctx context.Context, t *catalog.Table, s *syntax.AlterTable) error {
+	partitions, err := e.somePartitions(ctx, s, t, s.Partition)
+	if err != nil {
+		return err
+	}
+	if _, moving := s.Action.(*syntax.SetLocation); moving && len(partitions) > 1 {
+		return Refuse(s, "PARTITION selects %d partitions, which cannot share a location", len(partitions))
+	}
+	for i, p := range partitions {
+		p = p.Clone()
+		if err := e.alterStorage(t, &p.Descriptor, p.Parameters, s); err != nil {
+			return err
+		}
+		if err := checkColumns(s, &catalog.Table{Database: t.Database, Name: t.Name, Descriptor: p.Descriptor}); err != nil {
+			return err
+		}
+		p.Parameters[propDDLTime] = strconv.FormatInt(time.Now().Unix(), 10)
+		partitions[i] = p
+	}
+	return e.Catalog.PutPartitions(ctx, t, partitions)
+}
+
+// renameTable also moves the files of a table that owns them and has them in its usual place.
+func (e *Env) renameTable(ctx context.Context, t *catalog.Table, dir fs.Path, to syntax.Name) error {
+	renamed := t.Clone()
+	renamed.Database, renamed.Name = cmp.Or(to.Database, e.Binder.Database), to.Name
+	if err := checkName(to, noun(t), to.Name); err != nil {
+		return err
+	}
+	newDir, err := e.defaultDir(ctx, to)
+	if err != nil {
+		return err
+	}
+	if other, err := e.Current(ctx, renamed); err == nil {
+		return Refuse(to, "%s %s already exists", noun(other), other)
+	}
+	usualDir, err := e.defaultDir(ctx, syntax.Name{Database: t.Database, Name: t.Name})
+	if err != nil {
+		return err
+	}
+	if dir != usualDir || !dir.SameFS(newDir) || t.Kind != catalog.Managed && !t.Flag(propTranslated) {
+		return e.Catalog.AlterTable(ctx, t.Database, t.Name, renamed)
+	}
+	if err := e.Lock(ctx, dir.Dir(), warehouse.Exclusive); err != nil {
+		return err
+	}
+	change := e.Change(dir.Dir(), nil)
+	if err := change.MoveDir(dir, newDir); err != nil {
+		return err
+	}
+	partitions, err := e.rebase(ctx, t, dir, newDir)
+	if err != nil {
+		return err
+	}
+	renamed.Location = newDir.String()
+	change.PutPartitions(t, partitions)
+	change.AlterTable(t, renamed)
+	return change.Commit(ctx)
+}
+
+// rebase returns t's partitions that lie within from, as they will be once that is moved.
+func (e *Env) rebase(ctx context.Context, t *catalog.Table, from, to fs.Path) ([]*catalog.Partition, error) {
+	partitions, err := e.allPartitions(ctx, t)
+	return slices.DeleteFunc(partitions, func(p *catalog.Partition) bool {
+		dir, err := e.Files.Resolve(p.Location)
+		if err != nil || !from.Contains(dir) {
+			return true
+		}
+		p.Location = to.Join(strings.TrimPrefix(dir.Name, from.Name)).String()
+		return false
+	}), err
+}

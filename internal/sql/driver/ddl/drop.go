@@ -1,0 +1,198 @@
+package ddl
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/howdah-mr/howdah/internal/catalog"
+	"github.com/howdah-mr/howdah/internal/fs"
+	"github.com/howdah-mr/howdah/internal/sql/driver/warehouse"
+	"github.com/howdah-mr/howdah/internal/sql/syntax"
+)
+
+// OwnsFiles reports whether dropping t, or a partition of it, removes the files too.
+func OwnsFiles(t *catalog.Table) bool {
+	return t.Kind == catalog.Managed || t.Kind == catalog.External && t.Flag(propPurge)
+}
+
+func skipsTrash(t *catalog.Table) bool { return t.Flag("auto.purge") || t.Flag("skip.trash") }
+
+func (e *Env) drop(ctx context.Context, s *syntax.Drop) error {
+	if s.Kind == syntax.DatabaseObject {
+		return e.dropDatabase(ctx, s)
+	}
+	t, err := e.Catalog.Table(ctx, e.DatabaseOf(s.Name), s.Name.Name)
+	if err == nil && t.IsView() != (s.Kind == syntax.ViewObject) {
+		if s.IfExists {
+			return nil
+		}
+		return Refuse(s.Name, "%s is a %s, which DROP %s cannot drop", t, noun(t), s.Kind)
+	}
+	if err == nil {
+		err = e.dropTable(ctx, t.Database, t.Name, s.Purge)
+	}
+	if errors.Is(err, catalog.ErrNotFound) && MissingIsFine(e.Conf, s.IfExists) {
+		return nil
+	}
+	return e.explainMissing(ctx, s.Name, err)
+}
+
+func (e *Env) dropTable(ctx context.Context, database, name string, purge bool) error {
+	defer e.UnlockAll()
+	t, err := e.Catalog.Table(ctx, database, name)
+	var dir fs.Path
+	if err == nil && OwnsFiles(t) {
+		t, dir, err = e.LockTable(ctx, database, name, warehouse.Exclusive)
+	}
+	if err != nil {
+		return err
+	}
+	if !OwnsFiles(t) {
+		return e.Catalog.DropTable(ctx, t)
+	}
+	partitions, err := e.allPartitions(ctx, t)
+	if err != nil {
+		return err
+	}
+	dirs, err := e.partitionDirs(partitions)
+	if err != nil {
+		return err
+	}
+	if err := e.Lock(ctx, dir.Dir(), warehouse.Exclusive); err != nil {
+		return err
+	}
+	change := e.Change(dir.Dir(), nil)
+	purge = purge || skipsTrash(t) || e.IsScratch(dir)
+	if err := e.discard(change, append(dirs, dir), purge); err != nil {
+		return err
+	}
+	change.DropTable(t)
+	return change.Commit(ctx)
+}
+
+func (e *Env) partitionDirs(partitions []*catalog.Partition) ([]fs.Path, error) {
+	dirs := make([]fs.Path, len(partitions))
+	for i, p := range partitions {
+		var err error
+		if dirs[i], err = e.Files.Resolve(p.Location); err != nil {
+			return nil, err
+		}
+	}
+	return dirs, nil
+}
+
+// outermost returns dirs without those that repeat or lie within another.
+func outermost(dirs []fs.Path) []fs.Path {
+	dirs = slices.SortedFunc(slices.Values(dirs), func(a, b fs.Path) int { return cmp.Compare(a.String()+"/", b.String()+"/") })
+	kept := dirs[:0]
+	for _, dir := range dirs {
+		if len(kept) == 0 || !kept[len(kept)-1].Contains(dir) {
+			kept = append(kept, dir)
+		}
+	}
+	return kept
+}
+
+// discard removes those of dirs that exist.
+func (e *Env) discard(change *warehouse.Change, dirs []fs.Path, purge bool) error {
+	for _, dir := range outermost(dirs) {
+		exists, err := dir.Exists()
+		switch {
+		case !exists:
+		case e.Precious(dir):
+			e.Warn("The files in " + dir.String() + " are kept, as it is or holds the warehouse, a home directory or the working directory")
+		default:
+			err = change.Discard(dir, purge)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *Env) dropPartitions(ctx context.Context, t *catalog.Table, dir fs.Path, s *syntax.AlterTable, action *syntax.DropPartitions) error {
+	var names []string
+	for _, spec := range action.Specs {
+		matching, err := e.matchingNames(ctx, t, spec)
+		if err != nil {
+			return err
+		}
+		if len(matching) == 0 && !MissingIsFine(e.Conf, action.IfExists) {
+			return noPartition(s, t, spec)
+		}
+		names = append(names, matching...)
+	}
+	slices.Sort(names)
+	return e.removePartitions(ctx, t, dir, slices.Compact(names), action.Purge)
+}
+
+func (e *Env) removePartitions(ctx context.Context, t *catalog.Table, dir fs.Path, names []string, purge bool) error {
+	change := e.Change(dir, nil)
+	var dirs []fs.Path
+	if OwnsFiles(t) {
+		partitions, err := e.Catalog.Partitions(ctx, t, names)
+		if err != nil {
+			return err
+		}
+		if dirs, err = e.partitionDirs(partitions); err != nil {
+			return err
+		}
+		dirs = slices.DeleteFunc(dirs, func(p fs.Path) bool { return p.Contains(dir) })
+		if err := e.discard(change, dirs, purge || skipsTrash(t) || e.IsScratch(dir)); err != nil {
+			return err
+		}
+	}
+	change.DropPartitions(t, names)
+	if err := change.Commit(ctx); err != nil {
+		return err
+	}
+	pruneParents(dir, dirs)
+	return nil
+}
+
+// pruneParents removes the directories between a table's and its former partitions' that are now empty.
+func pruneParents(table fs.Path, gone []fs.Path) {
+	for _, dir := range gone {
+		for dir = dir.Dir(); dir != table && table.Contains(dir) && dir.Remove() == nil; {
+			dir = dir.Dir()
+		}
+	}
+}
+
+func (e *Env) truncate(ctx context.Context, s *syntax.Truncate) error {
+	t, dir, err := e.lockedTable(ctx, s.Table)
+	if err != nil {
+		return err
+	}
+	if t.IsView() {
+		return Refuse(s.Table, "%s is a view, which has no rows of its own", t)
+	}
+	if !OwnsFiles(t) && !s.Force {
+		return Refuse(s.Table, "%s is external, so TRUNCATE leaves its files alone; add FORCE to remove them", t)
+	}
+	if err := t.CheckUsable(); err != nil {
+		return Refuse(s.Table, "%v", err)
+	}
+	partitions, err := e.somePartitions(ctx, s, t, s.Partition)
+	if err != nil {
+		return err
+	}
+	dirs, err := e.partitionDirs(partitions)
+	if err != nil {
+		return err
+	}
+	if len(t.PartitionKeys) == 0 {
+		dirs = []fs.Path{dir}
+	}
+	change := e.Change(dir, nil)
+	for _, place := range outermost(dirs) {
+		if err := change.Empty(place, skipsTrash(t) || e.IsScratch(dir)); err != nil {
+			return err
+		}
+	}
+	ForgetStatistics(change, t, partitions)
+	return change.Commit(ctx)
+}

@@ -1,0 +1,131 @@
+package ddl
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/howdah-mr/howdah/internal/catalog"
+	"github.com/howdah-mr/howdah/internal/fs"
+	"github.com/howdah-mr/howdah/internal/sql/driver/warehouse"
+	"github.com/howdah-mr/howdah/internal/sql/syntax"
+)
+
+func isStatistic(key string) bool {
+	switch key {
+	case "COLUMN_STATS_ACCURATE", "numRows", "numFiles", "numFilesErasureCoded", "totalSize", "rawDataSize":
+		return true
+	}
+	return false
+}
+
+// DropStatistics removes the statistics among a table's or a partition's parameters, and reports whether there were any.
+func DropStatistics(parameters map[string]string) bool {
+	before := len(parameters)
+	maps.DeleteFunc(parameters, func(key, _ string) bool { return isStatistic(key) })
+	return len(parameters) < before
+}
+
+// ForgetStatistics makes change remove the statistics that it outdates, which Hive would answer
+// queries from: those of t and of the given partitions.
+func ForgetStatistics(change *warehouse.Change, t *catalog.Table, partitions []*catalog.Partition) {
+	change.PutPartitions(t, slices.DeleteFunc(partitions, func(p *catalog.Partition) bool { return !DropStatistics(p.Parameters) }))
+	if altered := t.Clone(); DropStatistics(altered.Parameters) {
+		change.AlterTable(t, altered)
+	}
+}
+
+// analyze records the files, bytes and, unless NOSCAN is given, rows of a table or of its partitions.
+func (e *Env) analyze(ctx context.Context, s *syntax.Analyze) error {
+	t, _, err := e.TableWithFiles(ctx, s.Table)
+	if err != nil {
+		return err
+	}
+	for _, name := range s.Columns {
+		if catalog.Index(t.Columns, name) < 0 {
+			return noColumn(s, t, name)
+		}
+	}
+	partitions, err := e.somePartitions(ctx, s, t, s.Partition)
+	if err != nil {
+		return err
+	}
+	rows, err := e.countRows(ctx, s, t, partitions)
+	if err != nil {
+		return err
+	}
+	if t, _, err = e.lockedTable(ctx, s.Table); err != nil {
+		return err
+	}
+	if len(t.PartitionKeys) == 0 {
+		if err := e.measure(t.Location, t.Parameters, rows[""]); err != nil {
+			return err
+		}
+		return e.Catalog.AlterTable(ctx, t.Database, t.Name, t)
+	}
+	if partitions, err = e.Catalog.Partitions(ctx, t, partitionNames(t, partitions)); err != nil {
+		return err
+	}
+	for i, p := range partitions {
+		partitions[i] = p.Clone()
+		if err := e.measure(p.Location, partitions[i].Parameters, rows[t.PartitionName(p.Values)]); err != nil {
+			return err
+		}
+	}
+	return e.Catalog.PutPartitions(ctx, t, partitions)
+}
+
+// countRows returns the rows of each partition by its name, or the table's under "". It lacks
+// partitions that have none, or whose name is not how their values print.
+func (e *Env) countRows(ctx context.Context, s *syntax.Analyze, t *catalog.Table, partitions []*catalog.Partition) (map[string]string, error) {
+	if s.NoScan {
+		return nil, nil
+	}
+	keys := catalog.Names(t.PartitionKeys)
+	columns, rest := "count(*)", ""
+	if len(keys) > 0 {
+		condition := "true"
+		if len(partitions) == 1 {
+			_, condition = partitionSQL(t, partitions[0])
+		}
+		columns, rest = columns+", "+QuoteNames(keys), "WHERE "+condition+" GROUP BY "+QuoteNames(keys)
+	}
+	rows, err := e.RunText(ctx, s, "SELECT %s FROM %s %s", columns, QuoteTable(t), rest)
+	counts := map[string]string{}
+	for _, row := range rows {
+		counts[t.PartitionName(row[1:])] = row[0]
+	}
+	return counts, err
+}
+
+func (e *Env) measure(location string, parameters map[string]string, rows string) error {
+	files, err := e.dataFiles(location)
+	var size int64
+	for _, file := range files {
+		size += file.Size
+	}
+	DropStatistics(parameters)
+	parameters["numFiles"], parameters["totalSize"] = strconv.Itoa(len(files)), strconv.FormatInt(size, 10)
+	if rows != "" {
+		parameters["numRows"] = rows
+	}
+	return err
+}
+
+// dataFiles returns the visible files in and below a location.
+func (e *Env) dataFiles(location string) ([]fs.Entry, error) {
+	dir, err := e.Files.Resolve(location)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := warehouse.Visible(dir)
+	for i := 0; i < len(entries) && err == nil; i++ {
+		if entries[i].IsDir {
+			var below []fs.Entry
+			below, err = warehouse.Visible(entries[i].Path)
+			entries = append(entries, below...)
+		}
+	}
+	return slices.DeleteFunc(entries, func(entry fs.Entry) bool { return entry.IsDir }), err
+}

@@ -1,0 +1,236 @@
+package warehouse
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"sort"
+	"strconv"
+	"strings"
+
+	"github.com/howdah-mr/howdah/internal/catalog"
+	"github.com/howdah-mr/howdah/internal/fs"
+)
+
+// A Change is a list of renames and catalog edits that take effect together. Its methods only
+// describe it; nothing visible happens before [Change.Commit].
+type Change struct {
+	intent
+	work    *Work
+	staging *Staging            // made when first needed
+	annexes map[fs.Path]fs.Path // by the directory that they are in
+	planned map[fs.Path]bool    // the directories that steps make
+	others  []fs.Path           // the other tables that it changes
+}
+
+// Change starts a change to the table in dir, which the statement must have locked. It may be
+// given the staging directory in which new files wait.
+func (w *Work) Change(dir fs.Path, staging *Staging) *Change {
+	return &Change{intent: intent{origin: dir}, work: w, staging: staging, planned: map[fs.Path]bool{}}
+}
+
+// Involve says that the change also concerns the table in dir, which the statement must have locked.
+func (c *Change) Involve(dir fs.Path) { c.others = append(c.others, dir) }
+
+// CreateTable adds t to the catalog.
+func (c *Change) CreateTable(t *catalog.Table) {
+	c.edits = append(c.edits, edit{op: opCreateTable, table: t})
+}
+
+// AlterTable replaces the record t with altered.
+func (c *Change) AlterTable(t, altered *catalog.Table) {
+	c.edits = append(c.edits, edit{op: opAlterTable, table: t, altered: altered})
+}
+
+// DropTable removes t from the catalog.
+func (c *Change) DropTable(t *catalog.Table) {
+	c.edits = append(c.edits, edit{op: opDropTable, table: t})
+}
+
+// PutPartitions adds or replaces partitions of t.
+func (c *Change) PutPartitions(t *catalog.Table, partitions []*catalog.Partition) {
+	if len(partitions) > 0 {
+		c.edits = append(c.edits, edit{op: opPutPartitions, table: t, partitions: partitions})
+	}
+}
+
+// DropPartitions removes partitions of t from the catalog.
+func (c *Change) DropPartitions(t *catalog.Table, names []string) {
+	if len(names) > 0 {
+		c.edits = append(c.edits, edit{op: opDropPartitions, table: t, names: names})
+	}
+}
+
+// MakeDir makes dir and its missing parents, and reports whether dir exists already.
+func (c *Change) MakeDir(dir fs.Path) (exists bool, err error) {
+	missing, err := missingDirs(dir)
+	for i := len(missing) - 1; i >= 0; i-- {
+		if !c.planned[missing[i]] {
+			c.planned[missing[i]] = true
+			c.steps = append(c.steps, step{op: opMakeDir, to: missing[i]})
+		}
+	}
+	return len(missing) == 0, err
+}
+
+// MoveDir renames a directory, if it exists. The new name must be free, or an empty directory's.
+func (c *Change) MoveDir(from, to fs.Path) error {
+	if from == to {
+		return nil
+	}
+	if err := to.Remove(); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("cannot move %s to %s, which is in use: %w", from, to, err)
+	}
+	if exists, err := from.Exists(); err != nil || !exists {
+		return err
+	}
+	if _, err := c.MakeDir(to.Dir()); err != nil {
+		return err
+	}
+	c.steps = append(c.steps, step{opTake, from, to})
+	return nil
+}
+
+// Discard removes a file or directory, to the trash unless purge is set.
+func (c *Change) Discard(p fs.Path, purge bool) error {
+	near, err := c.stagingNear(p.Dir())
+	if err != nil {
+		return err
+	}
+	aside := near.Join("old-" + strconv.Itoa(len(c.steps)))
+	c.steps = append(c.steps, step{opTake, p, aside})
+	if !purge {
+		c.trash = append(c.trash, step{opTrash, aside, p})
+	}
+	return nil
+}
+
+// Empty discards the visible entries of dir.
+func (c *Change) Empty(dir fs.Path, purge bool) error {
+	old, err := Visible(dir)
+	if len(old) > 0 && c.work.Precious(dir) {
+		return fmt.Errorf("will not replace the contents of %s, which is or holds the warehouse, a home directory or the working directory", dir)
+	}
+	for _, entry := range old {
+		err = errors.Join(err, c.Discard(entry.Path, purge))
+	}
+	return err
+}
+
+// A File is a synced file that is to become part of a table.
+type File struct {
+	Path fs.Path // in the staging directory, or anywhere on the same file system
+	Name string  // what to call it, if that is free
+}
+
+// Place moves files into dir, which keeps its owner, mode and ACLs. With overwrite they replace
+// its visible entries; otherwise a file whose name is taken becomes name_copy_N, as in Hive.
+func (c *Change) Place(dir fs.Path, files []File, overwrite bool) error {
+	exists, err := c.MakeDir(dir)
+	if err == nil && exists && overwrite {
+		err = c.Empty(dir, true)
+	}
+	if err != nil {
+		return err
+	}
+	names := namer{dir: dir, probe: exists && !overwrite, given: map[string]bool{}}
+	for _, file := range files {
+		s := step{op: opTake, from: file.Path}
+		if c.staging != nil && c.staging.Dir.Contains(file.Path) {
+			s.op = opPublish
+			if s.from, err = c.bringNear(dir, file.Path); err != nil {
+				return err
+			}
+		}
+		if s.to, err = names.free(file.Name); err != nil {
+			return err
+		}
+		c.steps = append(c.steps, s)
+	}
+	return nil
+}
+
+// bringNear moves a staged file to where a rename can take it into dir.
+func (c *Change) bringNear(dir, file fs.Path) (fs.Path, error) {
+	near, err := c.stagingNear(dir)
+	if err != nil || near == c.staging.Dir {
+		return file, err
+	}
+	moved := near.Join("new-" + strconv.Itoa(len(c.steps)))
+	return moved, fs.Move(file, moved)
+}
+
+// stagingNear returns a private directory on the same disk as dir, which may lie outside the table's.
+func (c *Change) stagingNear(dir fs.Path) (fs.Path, error) {
+	if err := c.stage(); err != nil {
+		return fs.Path{}, err
+	}
+	if c.origin.Contains(dir) {
+		return c.staging.Dir, nil
+	}
+	annex, ok := c.annexes[dir]
+	if ok {
+		return annex, nil
+	}
+	annex = dir.Join(controlDir + "-" + c.staging.Dir.Base())
+	if c.annexes == nil {
+		c.annexes = map[fs.Path]fs.Path{}
+	}
+	c.annexes[dir], c.staging.annexes = annex, append(c.staging.annexes, annex)
+	c.remove = append(c.remove, annex)
+	if err := c.work.note(noteScratch, annex); err != nil {
+		return annex, err
+	}
+	if _, err := MakeDir(dir); err != nil {
+		return annex, err
+	}
+	if err := dir.FS.MkdirAll(annex.Name, 0o700); err != nil {
+		return annex, err
+	}
+	return annex, dir.SyncDir()
+}
+
+func (c *Change) stage() (err error) {
+	if c.staging == nil {
+		c.staging, err = c.work.Stage(c.origin)
+	}
+	return err
+}
+
+// A namer finds free names in a directory without listing it, so that an append costs
+// little however many came before.
+type namer struct {
+	dir   fs.Path
+	probe bool // the directory has files that will stay
+	given map[string]bool
+}
+
+func (n *namer) free(name string) (fs.Path, error) {
+	var failure error
+	isFree := func(copies int) bool {
+		candidate := copyName(name, copies)
+		if n.given[candidate] || !n.probe {
+			return !n.given[candidate]
+		}
+		exists, err := n.dir.Join(candidate).Exists()
+		failure = errors.Join(failure, err)
+		return !exists
+	}
+	taken, free := -1, 0
+	for !isFree(free) {
+		taken, free = free, 2*free+1
+	}
+	// The search returns only a number that it found free, or else the bound, which is.
+	free = taken + 1 + sort.Search(free-taken-1, func(i int) bool { return isFree(taken + 1 + i) })
+	name = copyName(name, free)
+	n.given[name] = true
+	return n.dir.Join(name), failure
+}
+
+func copyName(name string, n int) string {
+	if n == 0 {
+		return name
+	}
+	suffix := path.Ext(name)
+	return strings.TrimSuffix(name, suffix) + "_copy_" + strconv.Itoa(n) + suffix
+}

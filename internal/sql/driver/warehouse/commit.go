@@ -1,0 +1,205 @@
+package warehouse
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/howdah-mr/howdah/internal/fs"
+)
+
+// Atomic reports whether the change is a single operation, which readers cannot see half done.
+func (c *Change) Atomic() bool { return len(c.steps)+len(c.edits)+len(c.trash) <= 1 }
+
+// EditsCatalog reports whether the change has more to do than to move files.
+func (c *Change) EditsCatalog() bool { return len(c.edits) > 0 }
+
+// Commit makes the change, durably. Once begun it is not cancelled. If it fails, it has changed
+// nothing, or else the error says that the next statement to use the table will finish the change.
+func (c *Change) Commit(ctx context.Context) error {
+	if err := errors.Join(context.Cause(ctx), c.work.checkLeases()); err != nil {
+		return err
+	}
+	var file fs.Path
+	if !c.Atomic() {
+		var err error
+		if file, err = c.record(); err != nil {
+			return c.abandon(file, 0, err)
+		}
+	}
+	for i, s := range c.steps {
+		if err := c.work.checkLeases(); err != nil {
+			return unfinished(err)
+		}
+		if err := s.do(); err != nil {
+			return c.abandon(file, i, err)
+		}
+	}
+	if err := c.syncSteps(); err != nil {
+		return c.abandon(file, len(c.steps), err)
+	}
+	for i, e := range c.edits {
+		if err := e.do(context.WithoutCancel(ctx), c.work.Catalog); err != nil && i == 0 {
+			return c.abandon(file, len(c.steps), err)
+		} else if err != nil {
+			return unfinished(err)
+		}
+	}
+	c.committed(file)
+	return nil
+}
+
+// record makes the intent durable, together with the names of the staged files that it mentions.
+func (c *Change) record() (fs.Path, error) {
+	if err := c.stage(); err != nil {
+		return fs.Path{}, err
+	}
+	dirs := map[fs.Path]bool{c.origin: true}
+	for _, s := range c.steps {
+		if s.op != opPublish {
+			continue
+		}
+		dirs[s.from.Dir()] = true
+		for dir := s.from.Dir().Dir(); c.staging.Dir.Contains(dir); dir = dir.Dir() {
+			dirs[dir] = true
+		}
+	}
+	name := c.staging.Dir.Base()
+	for _, other := range c.others {
+		pointer := other.Join(controlDir, name+pointerSuffix)
+		if err := inControlDir(other, func() error { return pointer.WriteFile([]byte(c.origin.String())) }); err != nil {
+			return fs.Path{}, err
+		}
+		dirs[other], dirs[pointer.Dir()] = true, true
+	}
+	if err := syncDirs(dirs); err != nil {
+		return fs.Path{}, err
+	}
+	file := c.origin.Join(controlDir, name+intentSuffix)
+	c.staging.needed = true
+	if err := file.WriteFile(c.encode()); err != nil {
+		return file, err
+	}
+	return file, file.Dir().SyncDir()
+}
+
+// abandon undoes the steps that were done, and withdraws the intent.
+func (c *Change) abandon(file fs.Path, done int, cause error) error {
+	c.steps = c.steps[:done]
+	for _, s := range slices.Backward(c.steps) {
+		if err := s.undo(); err != nil {
+			return unfinished(cause)
+		}
+	}
+	if file.FS != nil && (c.syncSteps() != nil || c.withdraw(file) != nil) {
+		return unfinished(cause)
+	}
+	return cause
+}
+
+// ErrUnfinished marks the failure of a change that could be neither finished nor undone.
+var ErrUnfinished = errors.New("nothing is lost: the next statement that uses the table will find it wholly old or make it wholly new")
+
+func unfinished(cause error) error { return fmt.Errorf("%v; %w", cause, ErrUnfinished) } //nolint:errorlint // callers must not retry on the cause
+
+// committed tidies up. The change has happened, so nothing here may fail the statement.
+func (c *Change) committed(file fs.Path) {
+	if c.staging != nil {
+		c.staging.made = false
+	}
+	for _, s := range c.steps {
+		if h := c.work.held[s.from]; h.lease != nil {
+			h.lease.follow(s.to)
+		}
+	}
+	if file.FS == nil {
+		return
+	}
+	err := c.work.fillTrash(c.trash)
+	if err == nil {
+		err = c.withdraw(file)
+	}
+	if err != nil {
+		c.work.Warn(fmt.Sprintf("The statement succeeded, but the next one to use %s will have to tidy up: %v", c.origin, err))
+	}
+}
+
+func (c *Change) withdraw(file fs.Path) error {
+	if err := removeIntent(file); err != nil {
+		return err
+	}
+	c.staging.needed = false
+	for _, other := range c.others {
+		_ = other.Join(controlDir, c.staging.Dir.Base()+pointerSuffix).Remove() // or else whoever finds it does
+		_ = other.Join(controlDir).Remove()
+	}
+	return nil
+}
+
+// removeIntent is durable: an intent that came back after a power cut would find its staging gone.
+func removeIntent(file fs.Path) error {
+	if err := file.Remove(); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return syncDirs(map[fs.Path]bool{file.Dir(): true})
+}
+
+// fillTrash moves discarded things from where they wait to the trash.
+func (w *Warehouse) fillTrash(discarded []step) error {
+	for _, s := range discarded {
+		if exists, err := s.from.Exists(); err != nil {
+			return err
+		} else if !exists {
+			continue
+		}
+		trash, err := fs.TrashFor(s.to, trashKeep.Get(w.Conf))
+		if s.to.FS.URI() == fs.LocalURI {
+			trash.Dir = fs.Path{FS: s.to.FS, Name: w.home}.Join("trash")
+		}
+		if err == nil {
+			_, err = trash.PutAs(s.from, s.to.Name)
+		}
+		if err != nil {
+			kept := s.to.Dir().Join(".dropped-" + w.newName())
+			if s.from.Rename(kept) != nil {
+				return err
+			}
+			w.Warn(fmt.Sprintf("%s could not go to the trash, so it is kept as %s: %v", s.to, kept, err))
+		}
+	}
+	return nil
+}
+
+// syncSteps makes the steps, or their undoing, durable.
+func (in *intent) syncSteps() error {
+	dirs := map[fs.Path]bool{}
+	for _, s := range in.steps {
+		dirs[s.to.Dir()] = true
+		if s.op == opTake {
+			dirs[s.from.Dir()] = true
+		}
+	}
+	return syncDirs(dirs)
+}
+
+// syncDirs syncs many directories at once, so that a journalling file system can serve them with few commits.
+func syncDirs(dirs map[fs.Path]bool) error {
+	var group errgroup.Group
+	group.SetLimit(16)
+	for dir := range dirs {
+		sync := func() error {
+			if err := dir.SyncDir(); !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+			return nil
+		}
+		if len(dirs) == 1 {
+			return sync()
+		}
+		group.Go(sync)
+	}
+	return group.Wait()
+}

@@ -1,0 +1,243 @@
+package warehouse
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/howdah-mr/howdah/internal/catalog"
+	"github.com/howdah-mr/howdah/internal/fs"
+)
+
+const (
+	intentHeader  = "howdah-swap"
+	intentVersion = 1
+	intentSuffix  = ".swap" // after the name of its staging directory
+	pointerSuffix = ".see"  // of a file that names another directory, whose intent concerns this one
+)
+
+// An intent is what a change does, in order. Doing any part of it again is harmless.
+type intent struct {
+	origin fs.Path // the directory whose lock guards it
+	steps  []step
+	edits  []edit
+	trash  []step    // from where a discarded thing waits, to where it was
+	remove []fs.Path // annexes
+}
+
+// The words of an intent.
+const (
+	opMakeDir        = "mkdir"
+	opTake           = "take"    // renames something that was there before; done if the target exists
+	opPublish        = "publish" // renames a staged file; done only if that is gone
+	opTrash          = "trash"
+	opRemove         = "remove"
+	opCreateTable    = "create-table"
+	opAlterTable     = "alter-table"
+	opDropTable      = "drop-table"
+	opPutPartitions  = "put-partitions"
+	opDropPartitions = "drop-partitions"
+	opEnd            = "end" // with a checksum of all before it
+)
+
+type step struct {
+	op       string
+	from, to fs.Path
+}
+
+func (s step) do() error {
+	if s.op == opMakeDir {
+		return s.to.MkdirAll()
+	}
+	return s.from.Rename(s.to)
+}
+
+func (s step) undo() error {
+	if s.op == opMakeDir {
+		_ = s.to.Remove() // an empty directory is no harm, and a full one is somebody's
+		return nil
+	}
+	return s.to.Rename(s.from)
+}
+
+// redo does a step that may have been done.
+func (s step) redo() error {
+	err := s.do()
+	missing, taken := errors.Is(err, fs.ErrNotExist), errors.Is(err, fs.ErrExist)
+	if s.op == opTake && (missing || taken) {
+		return nil
+	}
+	if missing {
+		if _, err := s.to.Stat(); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return err
+}
+
+type edit struct {
+	op         string
+	table      *catalog.Table // as it was before
+	altered    *catalog.Table
+	partitions []*catalog.Partition
+	names      []string
+}
+
+func (e edit) do(ctx context.Context, c catalog.Catalog) error {
+	switch e.op {
+	case opCreateTable:
+		return c.CreateTable(ctx, e.table)
+	case opAlterTable:
+		return c.AlterTable(ctx, e.table.Database, e.table.Name, e.altered)
+	case opDropTable:
+		return c.DropTable(ctx, e.table)
+	case opPutPartitions:
+		return c.PutPartitions(ctx, e.table, e.partitions)
+	}
+	return c.DropPartitions(ctx, e.table, e.names)
+}
+
+// redo does an edit that may have been done, or that may be meant for another client's catalog.
+func (e edit) redo(ctx context.Context, w *Warehouse) error {
+	if e.table.Temporary && !strings.Contains(e.table.Location, w.id) {
+		return nil
+	}
+	current, err := w.Current(ctx, e.table)
+	switch {
+	case errors.Is(err, catalog.ErrNotFound) && e.op == opCreateTable:
+		if err := e.do(ctx, w.Catalog); !errors.Is(err, catalog.ErrNotFound) {
+			return err
+		}
+	case err == nil && e.op != opCreateTable && current.Location == e.table.Location:
+		return e.do(ctx, w.Catalog)
+	case !errors.Is(err, catalog.ErrNotFound):
+		return err
+	}
+	return nil
+}
+
+// paths returns every path that the intent touches.
+func (in *intent) paths() []fs.Path {
+	paths := slices.Clone(in.remove)
+	for _, s := range slices.Concat(in.steps, in.trash) {
+		if paths = append(paths, s.to); s.op != opMakeDir {
+			paths = append(paths, s.from)
+		}
+	}
+	return paths
+}
+
+// relative spells p from the origin if it lies below that, since clients may know a cluster by different names.
+func (in *intent) relative(p fs.Path) string {
+	if p.FS == nil {
+		return "."
+	}
+	if in.origin.Contains(p) {
+		return "." + strings.TrimPrefix(p.Name, strings.TrimSuffix(in.origin.Name, "/"))
+	}
+	return p.String()
+}
+
+func (in *intent) encode() []byte {
+	data := appendEntries(nil, header(intentHeader, intentVersion))
+	for _, s := range slices.Concat(in.steps, in.trash) {
+		data = appendEntries(data, entry{s.op, in.relative(s.from), in.relative(s.to)})
+	}
+	for _, p := range in.remove {
+		data = appendEntries(data, entry{opRemove, ".", in.relative(p)})
+	}
+	for _, e := range in.edits {
+		line := append(entry{e.op, string(catalog.Encode(e.table))}, e.names...)
+		if e.altered != nil {
+			line = append(line, string(catalog.Encode(e.altered)))
+		}
+		for _, p := range e.partitions {
+			line = append(line, string(catalog.Encode(p)))
+		}
+		data = appendEntries(data, line)
+	}
+	return appendEntries(data, trailer(data))
+}
+
+func trailer(data []byte) entry {
+	return entry{opEnd, strconv.FormatUint(uint64(crc32.ChecksumIEEE(data)), 10)}
+}
+
+// readIntent returns nil if the file is not whole, which means that none of it was done.
+func (w *Warehouse) readIntent(file fs.Path) (*intent, error) {
+	data, err := file.ReadFile()
+	if err != nil {
+		return nil, err
+	}
+	entries, err := parseEntries(data, intentHeader, intentVersion)
+	if err != nil || len(entries) == 0 {
+		return nil, err
+	}
+	last := entries[len(entries)-1]
+	if body := len(data) - len(appendEntries(nil, last)); body < 0 || !slices.Equal(last, trailer(data[:body])) {
+		return nil, nil
+	}
+	in := &intent{origin: file.Dir().Dir()}
+	for _, e := range entries[:len(entries)-1] {
+		if err := in.decode(e, w.Files); err != nil {
+			return nil, err
+		}
+	}
+	return in, nil
+}
+
+func (in *intent) decode(e entry, files *fs.Resolver) error {
+	switch e[0] {
+	case opCreateTable, opAlterTable, opDropTable, opPutPartitions, opDropPartitions:
+		if len(e) > 1 {
+			return in.decodeEdit(e[0], e[1], e[2:])
+		}
+	case opMakeDir, opTake, opPublish, opTrash, opRemove:
+		if len(e) == 3 {
+			return in.decodeStep(e[0], e[1], e[2], files)
+		}
+	}
+	return fmt.Errorf("cannot understand the line that starts with %q", e[0])
+}
+
+func (in *intent) decodeStep(op, from, to string, files *fs.Resolver) (failure error) {
+	resolve := func(name string) fs.Path {
+		if strings.HasPrefix(name, ".") {
+			return in.origin.Join(name)
+		}
+		p, err := files.Resolve(name)
+		failure = errors.Join(failure, err)
+		return p
+	}
+	switch s := (step{op, resolve(from), resolve(to)}); op {
+	case opTrash:
+		in.trash = append(in.trash, s)
+	case opRemove:
+		in.remove = append(in.remove, s.to)
+	default:
+		in.steps = append(in.steps, s)
+	}
+	return failure
+}
+
+func (in *intent) decodeEdit(op, table string, fields []string) error {
+	e := edit{op: op, table: &catalog.Table{}, altered: &catalog.Table{}}
+	err := catalog.Decode([]byte(table), e.table)
+	for _, field := range fields {
+		switch op {
+		case opAlterTable:
+			err = errors.Join(err, catalog.Decode([]byte(field), e.altered))
+		case opPutPartitions:
+			p := &catalog.Partition{}
+			e.partitions, err = append(e.partitions, p), errors.Join(err, catalog.Decode([]byte(field), p))
+		default:
+			e.names = append(e.names, field)
+		}
+	}
+	in.edits = append(in.edits, e)
+	return err
+}

@@ -1,0 +1,200 @@
+package warehouse
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"path"
+	"sync"
+	"time"
+
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/fs"
+)
+
+var leaseTerm = conf.Duration("howdah.lock.lease.term", time.Minute, time.Second,
+	"Seconds after which a lock on HDFS lapses if its holder has stopped renewing it. Give all clients the same value.")
+
+// What ends the name of a lease file.
+const (
+	readLease  = ".read"
+	writeLease = ".write"
+)
+
+// A lease is a file or directory that counts as held for as long as its time is kept fresh.
+// Times are those of the file system's clock, so clients' clocks need not agree.
+type lease struct {
+	term  time.Duration
+	ahead time.Duration // of the file system's clock over ours
+
+	mu      sync.Mutex
+	path    fs.Path
+	renewed time.Time
+	timer   *time.Timer // nil once released
+}
+
+// keepFresh starts renewing p, which was just made.
+func keepFresh(p fs.Path, term time.Duration) (*lease, error) {
+	info, err := p.Stat()
+	if err != nil {
+		return nil, err
+	}
+	l := &lease{term: term, ahead: time.Until(info.ModTime), path: p, renewed: wallClock()}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.timer = time.AfterFunc(term/8, l.renew)
+	return l, nil
+}
+
+// wallClock keeps running while the machine sleeps, as the monotonic clock does not.
+func wallClock() time.Time { return time.Now().Round(0) }
+
+func (l *lease) now() time.Time { return wallClock().Add(l.ahead) }
+
+func (l *lease) renew() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.timer == nil {
+		return
+	}
+	if started := wallClock(); l.path.FS.SetModTime(l.path.Name, l.now()) == nil {
+		l.renewed = started
+	}
+	l.timer.Reset(l.term / 8)
+}
+
+// lapsed reports whether others may have taken the lease for dead, or soon could.
+func (l *lease) lapsed() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return wallClock().Sub(l.renewed) > l.term*3/4
+}
+
+func (l *lease) stop() fs.Path {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.timer != nil {
+		l.timer.Stop()
+		l.timer = nil
+	}
+	return l.path
+}
+
+// follow notes that the locked directory, with the lease file in it, is now dir.
+func (l *lease) follow(dir fs.Path) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.path = dir.Join(controlDir, l.path.Base())
+}
+
+func (l *lease) release() {
+	p := l.stop()
+	_ = p.Remove()       // or else it lapses
+	_ = p.Dir().Remove() // only if it is empty
+}
+
+// takeLease announces itself in dir and then looks for rivals, so of two that come at once at least
+// one sees the other. A writer keeps its place while readers finish; anyone else withdraws and retries.
+func (w *Work) takeLease(ctx context.Context, dir fs.Path, mode Mode) (*lease, error) {
+	var mine *lease
+	told, start := false, time.Now()
+	for pause := 2 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
+		var err error
+		if mine == nil {
+			if mine, err = w.announce(dir, mode); mine == nil {
+				return nil, err
+			}
+		}
+		rivals, writer, err := mine.rivals(mode)
+		if err == nil && len(rivals) == 0 {
+			return mine, nil
+		}
+		if !told && time.Since(start) > patience {
+			told = true
+			w.waitingFor(dir, leaseHolders(rivals))
+		}
+		if err != nil || writer {
+			mine.release()
+			mine = nil
+		}
+		if err == nil {
+			err = sleep(ctx, pause/2+rand.N(pause))
+		}
+		if err != nil {
+			if mine != nil {
+				mine.release()
+			}
+			return nil, err
+		}
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// announce makes a lease file. It returns none if dir is no directory, or for a reader that cannot
+// write there: safe mode, a full quota or a lack of permission must not stop queries.
+func (w *Work) announce(dir fs.Path, mode Mode) (*lease, error) {
+	if info, err := dir.Stat(); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	file := dir.Join(controlDir, w.newName()+readLease)
+	if mode == Exclusive {
+		file = dir.Join(controlDir, w.newName()+writeLease)
+	}
+	if err := errors.Join(w.note(noteLock, dir), w.note(noteLease, file)); err != nil {
+		return nil, err
+	}
+	err := inControlDir(dir, func() error { return file.WriteFile([]byte(conf.User() + "'s " + w.identity())) })
+	if err != nil {
+		if mode == Shared {
+			return nil, nil
+		}
+		return nil, err
+	}
+	return keepFresh(file, leaseTerm.Get(w.Conf))
+}
+
+// rivals returns the live leases that conflict with l, and whether a writer is among them.
+func (l *lease) rivals(mode Mode) (rivals []fs.Path, writer bool, err error) {
+	entries, err := l.path.Dir().List()
+	for _, entry := range entries {
+		kind := path.Ext(entry.Name)
+		switch {
+		case entry.Path == l.path || kind != readLease && kind != writeLease:
+		case l.now().Sub(entry.ModTime) > l.term:
+			_ = entry.Path.Remove() // it is void in any case
+		case kind == writeLease || mode == Exclusive:
+			rivals, writer = append(rivals, entry.Path), writer || kind == writeLease
+		}
+	}
+	return rivals, writer, err
+}
+
+func leaseHolders(leases []fs.Path) []string {
+	var holders []string
+	for _, file := range leases {
+		if text, err := file.ReadFile(); err == nil && len(text) > 0 {
+			holders = append(holders, string(text))
+		}
+	}
+	return holders
+}
+
+// checkLeases fails if the statement can no longer count on its locks.
+func (w *Work) checkLeases() error {
+	for dir, h := range w.held {
+		if h.lease != nil && h.lease.lapsed() {
+			return errors.New("the lock on " + dir.String() + " could not be renewed in time")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,218 @@
+package warehouse
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/howdah-mr/howdah/internal/catalog"
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/fs"
+)
+
+var alwaysLease = conf.Bool("howdah.lock.lease", false,
+	"Lock local tables with lease files, as on HDFS. Set it on every machine that shares a warehouse over NFS.")
+
+// Mode is a way to hold a directory's lock.
+type Mode uint8
+
+// The modes.
+const (
+	Shared    Mode = iota + 1 // to read, or to add one file
+	Exclusive                 // for any other change
+)
+
+// patience is how long a wait lasts before the user is told of it.
+const patience = 500 * time.Millisecond
+
+// A hold is a lock that this session has: an flock, a lease, or neither if there is nothing to lock.
+type hold struct {
+	mode  Mode
+	file  *os.File
+	lease *lease
+}
+
+func (h hold) release() {
+	if h.file != nil {
+		h.file.Close()
+	}
+	if h.lease != nil {
+		h.lease.release()
+	}
+}
+
+// Work holds the locks and staging directories of one statement.
+type Work struct {
+	*Warehouse
+	where    string // the statement's place, for those who wait
+	held     map[fs.Path]hold
+	stagings []*Staging
+	precious []fs.Path // found when first needed
+}
+
+// Begin starts the work of the statement at where.
+func (w *Warehouse) Begin(where string) *Work {
+	return &Work{Warehouse: w, where: where, held: map[fs.Path]hold{}}
+}
+
+// End removes what the statement staged and did not commit, and releases its locks.
+func (w *Work) End() {
+	tidy := true
+	for _, staging := range w.stagings {
+		tidy = staging.close() && tidy
+	}
+	w.stagings = nil
+	w.UnlockAll()
+	w.ledger.endStatement(tidy)
+}
+
+// Holds reports how the statement holds dir, or 0.
+func (w *Work) Holds(dir fs.Path) Mode { return w.held[dir].mode }
+
+// Unlock releases the lock on dir, if the statement has it.
+func (w *Work) Unlock(dir fs.Path) {
+	w.held[dir].release()
+	delete(w.held, dir)
+}
+
+// UnlockAll releases the statement's locks, apart from those on the given directories.
+func (w *Work) UnlockAll(except ...fs.Path) {
+	for dir := range w.held {
+		if !slices.Contains(except, dir) {
+			w.Unlock(dir)
+		}
+	}
+}
+
+// LockAll locks directories in the one order that all processes use, children before their
+// parents, so that none of them deadlock. The statement should hold no other locks.
+func (w *Work) LockAll(ctx context.Context, dirs map[fs.Path]Mode) error {
+	descending := func(a, b fs.Path) int { return cmp.Compare(b.String(), a.String()) }
+	for _, dir := range slices.SortedFunc(maps.Keys(dirs), descending) {
+		if err := w.Lock(ctx, dir, dirs[dir]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Lock locks a table's directory, which need not exist. When it returns no change to dir is half done.
+func (w *Work) Lock(ctx context.Context, dir fs.Path, mode Mode) error {
+	if w.Holds(dir) >= mode {
+		return nil
+	}
+	for asked := mode; ; {
+		w.Unlock(dir)
+		h, err := w.acquire(ctx, dir, asked)
+		if err != nil {
+			return fmt.Errorf("lock %s: %w", dir, err)
+		}
+		w.held[dir] = h
+		next, err := w.settle(ctx, dir, asked)
+		switch {
+		case err != nil:
+			w.Unlock(dir)
+			return err
+		case next == needExclusive:
+			asked = Exclusive
+		case next == settled && asked == mode:
+			return nil
+		default:
+			asked = mode
+		}
+	}
+}
+
+func (w *Work) acquire(ctx context.Context, dir fs.Path, mode Mode) (hold, error) {
+	name, isLocal := dir.Local()
+	if isLocal && !alwaysLease.Get(w.Conf) {
+		f, err := w.flockDir(ctx, dir, name, mode)
+		if !errors.Is(err, errNoFlock) {
+			return hold{mode: mode, file: f}, err
+		}
+	}
+	l, err := w.takeLease(ctx, dir, mode)
+	return hold{mode: mode, lease: l}, err
+}
+
+func (w *Work) flockDir(ctx context.Context, dir fs.Path, name string, mode Mode) (*os.File, error) {
+	for {
+		f, err := openLocked(ctx, name, os.O_RDONLY, mode, func() { w.waitingFor(dir, w.ledger.holders(dir.String())) })
+		switch {
+		case errors.Is(err, errMoved):
+			continue
+		case errors.Is(err, fs.ErrNotExist):
+			return nil, nil
+		case err != nil:
+			return nil, err
+		}
+		if err := w.note(noteLock, dir); err != nil {
+			return nil, errors.Join(err, f.Close())
+		}
+		return f, nil
+	}
+}
+
+func (w *Work) waitingFor(dir fs.Path, holders []string) {
+	w.Warn(fmt.Sprintf("Waiting for the lock on %s, held by %s", dir, cmp.Or(strings.Join(holders, " and "), "another howdah process")))
+}
+
+// identity describes the statement to those who wait for it.
+func (w *Work) identity() string {
+	host, _ := os.Hostname()
+	return fmt.Sprintf("process %d on %s (%s)", os.Getpid(), host, w.where)
+}
+
+// await waits for done, and calls waiting once if that takes a while.
+func await(ctx context.Context, done <-chan error, waiting func()) error {
+	for slow := time.After(patience); ; {
+		select {
+		case err := <-done:
+			return err
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-slow:
+			waiting()
+		}
+	}
+}
+
+// Unchanged reports whether the catalog still has the tables just as they are.
+func (w *Warehouse) Unchanged(ctx context.Context, tables ...*catalog.Table) (bool, error) {
+	for _, t := range tables {
+		current, err := w.Current(ctx, t)
+		if errors.Is(err, catalog.ErrNotFound) {
+			return false, nil
+		}
+		if err != nil || !bytes.Equal(catalog.Encode(current), catalog.Encode(t)) {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// LockTable returns the named table as it is once its directory is locked. A view has nothing to lock.
+func (w *Work) LockTable(ctx context.Context, database, name string, mode Mode) (*catalog.Table, fs.Path, error) {
+	for locked := (fs.Path{}); ; {
+		t, err := w.Catalog.Table(ctx, database, name)
+		if err != nil || t.Location == "" {
+			return t, fs.Path{}, err
+		}
+		dir, err := w.Files.Resolve(t.Location)
+		if err != nil || dir == locked {
+			return t, dir, err
+		}
+		w.Unlock(locked)
+		if err := w.Lock(ctx, dir, mode); err != nil {
+			return t, dir, err
+		}
+		locked = dir
+	}
+}

@@ -1,0 +1,142 @@
+package warehouse
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"github.com/howdah-mr/howdah/internal/fs"
+)
+
+// controlDir holds a directory's stagings, intents and leases. Readers of tables pass over it,
+// and it exists only while it has something in it.
+const controlDir = ".howdah"
+
+// stagingTerm is how long a staging directory that cannot be locked must be left alone to count as abandoned.
+const stagingTerm = time.Hour
+
+// Staging is a private directory inside a table's, from which files are published by renaming.
+type Staging struct {
+	Dir fs.Path
+
+	claim   hold
+	origin  fs.Path   // the table's directory
+	made    bool      // origin was made for it
+	annexes []fs.Path // the like, for places outside origin
+	needed  bool      // by an intent that is still on disk
+}
+
+// Stage returns a new staging directory inside dir, which it makes if need be.
+// The statement should have locked dir once, but need not hold it.
+func (w *Work) Stage(dir fs.Path) (*Staging, error) {
+	s := &Staging{origin: dir}
+	var err error
+	if s.made, err = MakeDir(dir); err != nil {
+		return nil, err
+	}
+	if s.made {
+		if err := w.note(noteNewDir, dir); err != nil {
+			return nil, err
+		}
+	}
+	w.stagings = append(w.stagings, s)
+	// Until it is claimed, another process may sweep it away.
+	for err = errMoved; errors.Is(err, errMoved) || errors.Is(err, errBusy); {
+		s.Dir = dir.Join(controlDir, w.newName())
+		if err := w.note(noteStage, s.Dir); err != nil {
+			return nil, err
+		}
+		if err := inControlDir(dir, func() error { return dir.FS.MkdirAll(s.Dir.Name, 0o700) }); err != nil {
+			return nil, err
+		}
+		s.claim, err = w.claim(s.Dir)
+	}
+	return s, err
+}
+
+func (w *Work) claim(staging fs.Path) (h hold, err error) {
+	if h.file, err = w.flockStaging(staging); errors.Is(err, errNoFlock) {
+		h.lease, err = keepFresh(staging, stagingTerm)
+	} else if errors.Is(err, fs.ErrNotExist) {
+		err = errMoved
+	}
+	return h, err
+}
+
+func (w *Work) flockStaging(staging fs.Path) (*os.File, error) {
+	name, isLocal := staging.Local()
+	if !isLocal || alwaysLease.Get(w.Conf) {
+		return nil, errNoFlock
+	}
+	return openLocked(context.Background(), name, os.O_RDONLY, Exclusive, nil)
+}
+
+// sweep removes a staging directory if its owner is gone.
+func (w *Work) sweep(staging fs.Entry) {
+	f, err := w.flockStaging(staging.Path)
+	if err == nil {
+		defer f.Close()
+	}
+	if err == nil || errors.Is(err, errNoFlock) && time.Since(staging.ModTime) > stagingTerm {
+		_ = staging.Path.RemoveAll() // it may be another user's, who will come back
+	}
+}
+
+// inControlDir calls create, which makes something in dir's control directory. Whoever may write
+// to dir may write there too, and any of them removes it when it is empty.
+func inControlDir(dir fs.Path, create func() error) error {
+	control := dir.Join(controlDir)
+	info, err := dir.Stat()
+	if err != nil {
+		return err
+	}
+	for attempt := 0; ; attempt++ {
+		if err = dir.FS.MkdirAll(control.Name, info.Mode.Perm()); err == nil {
+			shareLike(control, info.Mode)
+			err = create()
+		}
+		if raced := errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrExist); !raced || attempt == 100 {
+			return err
+		}
+	}
+}
+
+// shareLike undoes the umask, if that kept out others who may write to a directory of the given mode.
+func shareLike(dir fs.Path, mode fs.Mode) {
+	if mode&0o022 == 0 {
+		return
+	}
+	if name, isLocal := dir.Local(); isLocal {
+		if info, err := os.Stat(name); err == nil {
+			mode |= info.Mode() & os.ModeSetgid // new files get their group through it
+		}
+	}
+	_ = dir.FS.Chmod(dir.Name, mode) // it fails if another user made it, who then did this
+}
+
+// close removes the staging directory unless an intent needs it, and reports whether it is gone.
+func (s *Staging) close() bool {
+	defer func() {
+		if s.claim.file != nil {
+			s.claim.file.Close()
+		}
+	}()
+	if s.claim.lease != nil {
+		s.claim.lease.stop()
+	}
+	if s.needed {
+		return false
+	}
+	var err error
+	for _, dir := range s.annexes {
+		err = errors.Join(err, dir.RemoveAll())
+	}
+	if err = errors.Join(err, s.Dir.RemoveAll()); err == nil {
+		_ = s.Dir.Dir().Remove() // only if it is empty
+		if s.made {
+			_ = s.origin.Remove()
+		}
+	}
+	return err == nil
+}

@@ -1,0 +1,193 @@
+// Package warehouse changes a table's files and its catalog records together, so that a crash at
+// any point leaves the table wholly old or wholly new.
+//
+// A statement does its [Work] in four steps. It writes new files into a [Staging] directory inside
+// the table's; it locks the table's directory; it describes a [Change], as renames and catalog
+// edits; and it commits, which records that intent beside the data, carries it out, and only then
+// deletes the old files. Whoever next locks the directory finishes an intent whose owner died, and
+// removes staging directories that nobody is using.
+//
+// What the records mean is left to the callers.
+package warehouse
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/howdah-mr/howdah/internal/catalog"
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/fs"
+)
+
+// Dir is the key of the warehouse's directory.
+var Dir = conf.String("hive.metastore.warehouse.dir", "/user/hive/warehouse",
+	"The directory of new tables and databases. Without a cluster or howdah.fs.root it is warehouse in howdah's home.")
+
+var (
+	externalDir = conf.String("hive.metastore.warehouse.external.dir", "",
+		"Takes the place of hive.metastore.warehouse.dir if set, as tables that are not transactional go there in Hive 4.")
+	scratchDir = conf.String("hive.exec.scratchdir", "/tmp/hive",
+		"Where sessions keep temporary tables on a cluster. Locally they use scratch in howdah's home.")
+	trashKeep = conf.Duration("howdah.sql.trash.interval", 7*24*time.Hour, time.Minute,
+		"Minutes for which the files of dropped tables and partitions stay in a local trash. A NameNode expires its own trash.")
+)
+
+// Warehouse is one session's way to tables. It does one [Work] at a time.
+type Warehouse struct {
+	Catalog catalog.Catalog // with the session's temporary tables laid over it
+	Conf    *conf.Conf
+	Files   *fs.Resolver
+	Warn    func(message string) // tells the user something, even in a silent session
+
+	home    string
+	id      string // of the session, unique everywhere
+	ledger  ledger
+	named   int // how many names newName has given out
+	scratch fs.Path
+}
+
+// Open starts a session's use of the tables in store, and first finishes what dead sessions that
+// had the same home left undone.
+func Open(ctx context.Context, home string, store catalog.Catalog, cfg *conf.Conf, files *fs.Resolver, warn func(string)) *Warehouse {
+	id := strings.ToLower(rand.Text()[:16])
+	w := &Warehouse{
+		Catalog: withTemporaryTables(store), Conf: cfg, Files: files, Warn: warn,
+		home: home, id: id, ledger: ledger{path: filepath.Join(home, "sessions", id)},
+	}
+	w.adoptDeadSessions(ctx)
+	return w
+}
+
+// DefaultDir returns the warehouse directory for a configuration that names none.
+func DefaultDir(home string, cfg *conf.Conf) string {
+	if onCluster(cfg) {
+		return Dir.Get(nil)
+	}
+	return fs.LocalURI + filepath.Join(home, "warehouse")
+}
+
+func onCluster(cfg *conf.Conf) bool {
+	uri := strings.TrimSpace(fs.DefaultFS.Get(cfg))
+	return fs.Root.Get(cfg) != "" || uri != "" && uri != "local" && !strings.HasPrefix(uri, fs.LocalURI)
+}
+
+// Close removes the session's scratch directory and closes the catalog.
+func (w *Warehouse) Close() error {
+	finished := w.scratch.FS == nil || w.scratch.RemoveAll() == nil
+	w.ledger.close(finished)
+	return w.Catalog.Close()
+}
+
+// newName returns a file name that no other call, in any session, returns.
+func (w *Warehouse) newName() string {
+	w.named++
+	return fmt.Sprintf("%s-%d", w.id, w.named)
+}
+
+// Root returns the directory under which databases go.
+func (w *Warehouse) Root() (fs.Path, error) {
+	if dir := externalDir.Get(w.Conf); dir != "" {
+		return w.Files.Resolve(dir)
+	}
+	return w.Files.Resolve(Dir.Get(w.Conf))
+}
+
+// DatabaseDir returns the directory under which d's tables go.
+func (w *Warehouse) DatabaseDir(d *catalog.Database) (fs.Path, error) {
+	if d.Location == "" {
+		return w.Root()
+	}
+	return w.Files.Resolve(d.Location)
+}
+
+// ScratchPath returns an unused name in a private directory that lasts as long as the session.
+func (w *Warehouse) ScratchPath() (fs.Path, error) {
+	if w.scratch.FS == nil {
+		dir, err := w.Files.ResolveLocal(filepath.Join(w.home, "scratch", w.id))
+		if onCluster(w.Conf) {
+			dir, err = w.Files.Resolve(scratchDir.Get(w.Conf) + "/" + conf.User() + "/howdah-" + w.id)
+		}
+		if err != nil {
+			return fs.Path{}, err
+		}
+		if err := w.ledger.keep(entry{noteScratch, dir.String()}); err != nil {
+			return fs.Path{}, err
+		}
+		if err := errors.Join(dir.Dir().Dir().MkdirAll(), dir.FS.MkdirAll(dir.Name, 0o700)); err != nil {
+			return fs.Path{}, err
+		}
+		w.scratch = dir
+	}
+	return w.scratch.Join(w.newName()), nil
+}
+
+// IsScratch reports whether p is among the session's scratch files, which never go to the trash.
+func (w *Warehouse) IsScratch(p fs.Path) bool { return w.scratch.FS != nil && w.scratch.Contains(p) }
+
+// Precious reports whether dir holds much more than one table could, so that it must never be emptied or dropped.
+func (w *Work) Precious(dir fs.Path) bool {
+	if w.precious == nil {
+		root, _ := w.Root()
+		w.precious = []fs.Path{root}
+		for _, name := range []string{"file:" + w.home, "file:" + os.Getenv("HOME"), "."} {
+			p, _ := w.Files.Resolve(name)
+			w.precious = append(w.precious, p)
+		}
+	}
+	return dir.Name == "/" || slices.ContainsFunc(w.precious, func(p fs.Path) bool { return p.FS != nil && dir.Contains(p) })
+}
+
+// MakeDir durably makes dir and its missing parents, and reports whether it was missing.
+func MakeDir(dir fs.Path) (made bool, err error) {
+	missing, err := missingDirs(dir)
+	if err != nil || len(missing) == 0 {
+		return false, err
+	}
+	if err := dir.MkdirAll(); err != nil {
+		return false, err
+	}
+	for _, made := range missing {
+		if err := made.Dir().SyncDir(); err != nil {
+			return true, err
+		}
+	}
+	return true, nil
+}
+
+// missingDirs returns dir and its ancestors for as long as they do not exist.
+func missingDirs(dir fs.Path) ([]fs.Path, error) {
+	var missing []fs.Path
+	for ; dir.Name != "/"; dir = dir.Dir() {
+		info, err := dir.Stat()
+		if !errors.Is(err, fs.ErrNotExist) {
+			if err == nil && !info.IsDir {
+				err = fmt.Errorf("%s is a file, but a location must be a directory; name the directory that holds it", dir)
+			}
+			return missing, err
+		}
+		missing = append(missing, dir)
+	}
+	return missing, nil
+}
+
+// Visible returns the entries of dir that hold a table's data; none if dir does not exist.
+func Visible(dir fs.Path) ([]fs.Entry, error) {
+	entries, err := dir.List()
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	visible := entries[:0]
+	for _, entry := range entries {
+		if !fs.Hidden(entry.Name) {
+			visible = append(visible, entry)
+		}
+	}
+	return visible, err
+}
