@@ -24,8 +24,8 @@ var (
 const (
 	// maxBlock bounds what a damaged length can make us allocate. Hadoop's blocks are 256 KiB by default.
 	maxBlock = 64 << 20
-	// writtenBlock is small enough for every Java reader's buffer, even if it does not compress.
-	writtenBlock = 192 << 10
+	// writtenBlock is small enough for the 64 KiB buffer of some Java readers, even if it does not compress.
+	writtenBlock = 52 << 10
 )
 
 // blockReader serves the blocks that next produces.

@@ -150,32 +150,30 @@ func (c *call) summarize(root item) (sum summary, err error) {
 
 func du(c *call, args []string) error {
 	c.replaces("dus", "du", "s")
-	for i, root := range c.expand(c.Files, orHere(args)) {
-		var rows [][3]string
-		if c.has("v") && i == 0 {
-			rows = append(rows, [3]string{"SIZE", "DISK_SPACE_CONSUMED_WITH_ALL_REPLICAS", "FULL_PATH_NAME"})
-		}
-		items, err := []item{root}, error(nil)
-		if root.IsDir && !c.has("s") {
-			items, err = root.children()
-			c.check(err)
-		}
-		if err := c.visit(items, func(it item) error {
-			sum, err := c.summarize(it)
-			rows = append(rows, [3]string{c.size(sum.bytes), c.size(sum.stored), it.shown})
-			return err
-		}); err != nil {
-			return err
-		}
-		var widths [2]int
-		for _, row := range rows {
-			widths = [2]int{max(widths[0], len(row[0])), max(widths[1], len(row[1]))}
-		}
-		for _, row := range rows {
-			fmt.Fprintf(c.out, "%-*s  %-*s  %s\n", widths[0], row[0], widths[1], row[1], row[2])
-		}
+	var rows [][3]string
+	if c.has("v") {
+		rows = append(rows, [3]string{"SIZE", "DISK_SPACE_CONSUMED_WITH_ALL_REPLICAS", "FULL_PATH_NAME"})
 	}
-	return nil
+	addRow := func(it item) error {
+		sum, err := c.summarize(it)
+		rows = append(rows, [3]string{c.size(sum.bytes), c.size(sum.stored), it.shown})
+		return err
+	}
+	err := c.each(orHere(args), func(root item) error {
+		if !root.IsDir || c.has("s") {
+			return addRow(root)
+		}
+		children, err := root.children()
+		return cmp.Or(err, c.visit(children, addRow))
+	})
+	var widths [2]int
+	for _, row := range rows {
+		widths = [2]int{max(widths[0], len(row[0])), max(widths[1], len(row[1]))}
+	}
+	for _, row := range rows {
+		fmt.Fprintf(c.out, "%-*s  %-*s  %s\n", widths[0], row[0], widths[1], row[1], row[2])
+	}
+	return err
 }
 
 func count(c *call, args []string) error {

@@ -186,7 +186,7 @@ func (c *call) check(err error) {
 // replaces makes a deprecated command stand for the current one with a flag.
 func (c *call) replaces(old, current, flag string) {
 	if c.name == old {
-		fmt.Fprintf(c.Stderr, "%s: DEPRECATED: Please use '%s -%s' instead.\n", old, current, flag)
+		fmt.Fprintf(c.Stderr, "%s: DEPRECATED: Please use '-%s -%s' instead.\n", old, current, flag)
 		c.flags[flag] = ""
 	}
 }

@@ -14,8 +14,6 @@ import (
 	"github.com/howdah-mr/howdah/internal/task"
 )
 
-var textSeparator = conf.String("mapreduce.output.textoutputformat.separator", "\t", "What stands between key and value in text output.")
-
 type outputFormat struct {
 	suffix string
 	// start begins a file in w. It is nil if there is to be no file.
@@ -39,7 +37,7 @@ func findOutputFormat(p plan, cfg *conf.Conf) (outputFormat, error) {
 	keysOnly := strings.EqualFold(last.output.Get(cfg), keyOnlyText)
 	switch hadoopClass(p.OutputFormat) {
 	case "", "TextOutputFormat":
-		separator := []byte(textSeparator.Get(cfg))
+		separator := []byte(task.OutputSeparatorKey.Get(cfg))
 		if keysOnly {
 			separator = nil
 		}
