@@ -50,7 +50,7 @@ func hashValue(v *vector.Vector, i int, murmur bool) int32 {
 		}
 		return hashWord(word, 8, murmur)
 	case types.KindDecimal:
-		return hashDecimal(decimalAt(v, i), v.Type.Scale)
+		return hashDecimal(v.Decimal(i), v.Type.Scale)
 	case types.KindTimestamp, types.KindTimestampLocalTZ:
 		return hashWord(uint64(v.Wides[i].Hi)<<30|v.Wides[i].Lo, 8, false)
 	case types.KindIntervalDayTime:
@@ -104,20 +104,10 @@ func hashWord(word uint64, size int, murmur bool) int32 {
 
 // hashDecimal is Java's BigDecimal.hashCode of the value without trailing zeros.
 func hashDecimal(unscaled types.Int128, scale int) int32 {
-	sign := int32(unscaled.Hi>>63 | 1)
-	hi, lo := uint64(unscaled.Hi), unscaled.Lo
-	if sign < 0 {
-		hi, lo = ^hi+uint64(vector.Bit(lo == 0)), -lo
-	}
-	for ; scale > 0; scale-- {
-		quotient, rest := bits.Div64(hi%10, lo, 10)
-		if rest != 0 {
-			break
-		}
-		hi, lo = hi/10, quotient
-	}
+	magnitude, scale := unscaled.Abs().Normalize(scale)
+	hi, lo := uint64(magnitude.Hi), magnitude.Lo
 	h := ((int32(hi>>32)*31+int32(hi))*31+int32(lo>>32))*31 + int32(lo)
-	return 31*sign*h + int32(scale)
+	return 31*int32(unscaled.Sign())*h + int32(scale)
 }
 
 // murmur3 is Hive's variant of MurmurHash3 x86_32: its own seed, and signed tail bytes.

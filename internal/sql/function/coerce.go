@@ -2,9 +2,11 @@ package function
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
 )
 
 // keyPrecision marks a decimal type that exists only to be compared. A cast to it
@@ -27,7 +29,7 @@ func UnionType(list ...*types.Type) (*types.Type, error) {
 // ComparisonType returns the type to cast args to so that they can be compared with each
 // other. Constants that another argument's type holds exactly take that type.
 func ComparisonType(env *Env, args ...Arg) (*types.Type, error) {
-	var variable, all []*types.Type
+	var variable []*types.Type
 	for _, arg := range args {
 		if err := checkStrictComparison(env, args[0].Type, arg.Type); err != nil {
 			return nil, err
@@ -41,13 +43,12 @@ func ComparisonType(env *Env, args ...Arg) (*types.Type, error) {
 	if err != nil {
 		return nil, err
 	}
-	all = append(all, anchor)
 	for _, arg := range args {
 		if arg.Const != nil && !holdsExactly(env, anchor, arg) {
-			all = append(all, arg.Type)
+			variable = append(variable, arg.Type)
 		}
 	}
-	return fold(all, comparisonType, refusal)
+	return fold(variable, comparisonType, refusal)
 }
 
 func checkStrictComparison(env *Env, a, b *types.Type) error {
@@ -60,9 +61,36 @@ func checkStrictComparison(env *Env, a, b *types.Type) error {
 	return nil
 }
 
+// holdsExactly reports whether a constant can take type t without changing how it compares with values of t.
+func holdsExactly(env *Env, t *types.Type, constant Arg) bool {
+	common := comparisonType(t, constant.Type)
+	if common == nil || t.Kind == types.KindVoid || t.IsComplex() || t.IsText() && !constant.Type.IsText() {
+		return false
+	}
+	if constant.Const.Null || t.Kind == types.KindFloat { // Hive rounds the constant, so that float_column = 0.1 can be true
+		return true
+	}
+	narrowed, err := CastValue(env, *constant.Const, constant.Type, t)
+	if err != nil || narrowed.Null {
+		return false
+	}
+	if t.Kind == types.KindChar {
+		return narrowed.Text == strings.TrimRight(constant.Const.Text, " ")
+	}
+	back, err1 := CastValue(env, narrowed, t, common)
+	direct, err2 := CastValue(env, *constant.Const, constant.Type, common)
+	return err1 == nil && err2 == nil && back.Equal(direct)
+}
+
+// fold joins types pairwise. Text comes last, because what it becomes depends on all the others.
 func fold(list []*types.Type, join func(a, b *types.Type) *types.Type, refusal string) (*types.Type, error) {
+	list = slices.Clone(list)
+	slices.SortStableFunc(list, func(a, b *types.Type) int { return vector.Bit(a.IsText()) - vector.Bit(b.IsText()) })
 	result := types.Void
-	for _, t := range list {
+	for i, t := range list {
+		if i > 0 && list[i-1].IsText() && !result.IsText() {
+			break // the first text has settled it
+		}
 		joined := join(result, t)
 		if joined == nil {
 			return nil, fmt.Errorf(refusal, result, t)
@@ -112,9 +140,6 @@ func comparisonType(a, b *types.Type) *types.Type {
 	case a.IsComplex() && b.IsComplex():
 		return joinFields(a, b, comparisonType)
 	case isExact(a) && b.IsText():
-		if a.Precision == keyPrecision {
-			return a
-		}
 		return types.Decimal(keyPrecision, min(a.Scale+1, types.MaxPrecision))
 	case isExact(a) && isExact(b) && (a.Kind == types.KindDecimal || b.Kind == types.KindDecimal):
 		a, b = asDecimal(a), asDecimal(b)

@@ -30,6 +30,23 @@ type Scalar struct {
 	NewKernel func() (Kernel, error)
 }
 
+// Eval runs s on one row of arguments, which already have the types of s.Params.
+func (s *Scalar) Eval(args ...types.Value) (types.Value, error) {
+	kernel, err := s.NewKernel()
+	if err != nil {
+		return types.Null, err
+	}
+	columns := make([]*vector.Vector, len(args))
+	for i, arg := range args {
+		columns[i] = vector.Of(s.Params[i], arg)
+	}
+	out := vector.New(s.Result)
+	if err := kernel(out, columns, 1); err != nil {
+		return types.Null, err
+	}
+	return out.Value(0), nil
+}
+
 // Aggregate is a resolved call of an aggregate function.
 type Aggregate struct {
 	Name           string
@@ -77,6 +94,11 @@ type Table struct {
 
 // ErrOverflow is wrapped by the errors of results that do not fit their type.
 var ErrOverflow = errors.New("overflow")
+
+// maxBatchBytes bounds the text that one kernel call makes, well within what a span can address.
+const maxBatchBytes = 1<<31 - 1
+
+var errTooLong = errors.New("the results of one batch of rows are longer than 2 GiB")
 
 func overflowError(what string, t *types.Type) error {
 	return fmt.Errorf("%w: %s does not fit in %s; cast to a wider type, or SET %s=hive to get Hive's wrapped or NULL result",
@@ -146,10 +168,14 @@ func (c *call) types() []*types.Type {
 	return list
 }
 
-// mismatch is the error for arguments of the wrong number or types.
-func (c *call) mismatch() error {
-	return fmt.Errorf("%s cannot take %s; it is written %s", c.fn.Name, typeList(c.types()), c.fn.Usage)
+// mismatchError is the error for arguments of the wrong number or types.
+type mismatchError struct{ call *call }
+
+func (e *mismatchError) Error() string {
+	return fmt.Sprintf("%s cannot take %s; it is written %s", e.call.fn.Name, typeList(e.call.types()), e.call.fn.Usage)
 }
+
+func (c *call) mismatch() error { return &mismatchError{c} }
 
 func (c *call) errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: %w", c.fn.Name, fmt.Errorf(format, args...))

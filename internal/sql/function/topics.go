@@ -1,5 +1,7 @@
 package function
 
+import "slices"
+
 // topic is one section of the function reference.
 type topic struct {
 	title string
@@ -7,5 +9,12 @@ type topic struct {
 }
 
 func topics() []topic {
-	return []topic{}
+	return []topic{
+		{"Operators", slices.Concat(arithmeticOperators(), comparisonOperators(), logicalOperators(), patternOperators())},
+		{"Conditions", conditionalFunctions()},
+		{"Casts", castFunctions()},
+		{"Aggregates", slices.Concat(basicAggregates(), statisticalAggregates())},
+		{"Window functions", windowFunctions()},
+		{"", slices.Concat(checkFunctions(), internalAggregates())},
+	}
 }

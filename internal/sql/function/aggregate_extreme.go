@@ -1,0 +1,162 @@
+package function
+
+import (
+	"math"
+	"slices"
+
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// extreme resolves min (direction -1), max (1) or the first value that is not NULL (0).
+func extreme(direction int) aggregateResolver {
+	return func(c *call) (*Aggregate, error) {
+		params, err := c.match(anything)
+		if err != nil {
+			return nil, err
+		}
+		t := params[0]
+		if direction != 0 && !isOrdered(t) {
+			return nil, c.errorf("values of %s have no order", t)
+		}
+		return &Aggregate{Params: params, Result: t, State: t, New: func() Accumulator {
+			if direction != 0 && (t.Layout() == types.LayoutInt || t.Layout() == types.LayoutFloat) {
+				return &wordExtreme{flip: -int64(vector.Bit(direction < 0))}
+			}
+			return &valueExtreme{direction: direction, kept: vector.New(t), spare: vector.New(t)}
+		}}, nil
+	}
+}
+
+func isOrdered(t *types.Type) bool {
+	return t.Kind != types.KindMap && !slices.ContainsFunc(t.Fields, func(f types.Field) bool { return !isOrdered(f.Type) })
+}
+
+// wordExtreme keeps the greatest of integer keys, which are in the values' order for max and in the reverse for min.
+type wordExtreme struct {
+	cells[wordCell]
+	flip int64 // all ones for min
+	keys []int64
+}
+
+type wordCell struct {
+	key  uint64 // offset so that zero is the least
+	seen bool
+}
+
+// orderedBits maps the bits of a double to an integer that sorts as it does, and back.
+func orderedBits(bits int64) int64 { return bits ^ bits>>63&math.MaxInt64 }
+
+func (a *wordExtreme) Update(groups []int32, args []*vector.Vector, n int) {
+	v, keys := args[0], args[0].Ints
+	if len(v.Floats) > 0 {
+		a.keys = vector.Resize(a.keys, n)
+		keys = a.keys
+		map1(keys, v.Floats, func(f float64) int64 {
+			if math.IsNaN(f) {
+				f = math.NaN() // whose sign bit is clear
+			}
+			return orderedBits(int64(math.Float64bits(f)))
+		})
+	}
+	states, flip := a.of, a.flip^math.MinInt64
+	if groups == nil && !v.HasNulls() && n > 0 {
+		best := states[0].key
+		for _, key := range keys[:n] {
+			best = max(best, uint64(key^flip))
+		}
+		states[0] = wordCell{best, true}
+		return
+	}
+	for i, key := range keys[:n] {
+		if !v.IsNull(i) {
+			s := &states[groupOf(groups, i)]
+			*s = wordCell{max(s.key, uint64(key^flip)), true}
+		}
+	}
+}
+
+func (a *wordExtreme) Merge(groups []int32, state *vector.Vector) {
+	a.Update(groups, []*vector.Vector{state}, state.Len())
+}
+
+func (a *wordExtreme) State(out *vector.Vector, start, end int) {
+	out.Reset(end - start)
+	for i, s := range a.of[start:end] {
+		if key := int64(s.key) ^ a.flip ^ math.MinInt64; len(out.Floats) > 0 {
+			out.Floats[i] = math.Float64frombits(uint64(orderedBits(key)))
+		} else {
+			out.Ints[i] = key
+		}
+		if !s.seen {
+			out.SetNull(i)
+		}
+	}
+}
+
+func (a *wordExtreme) Result(out *vector.Vector, start, end int) error {
+	a.State(out, start, end)
+	return nil
+}
+
+// valueExtreme keeps values of any type. A better one is appended, and those that were beaten are dropped now and then.
+type valueExtreme struct {
+	cells[int32] // the group's row of kept, where row 0 is NULL
+	direction    int
+	kept, spare  *vector.Vector
+}
+
+func (a *valueExtreme) Grow(groups int) {
+	if a.cells.Grow(groups); a.kept.Len() == 0 {
+		a.kept.AppendNulls(1)
+	}
+}
+
+func (a *valueExtreme) Reset() {
+	a.cells.Reset()
+	a.kept.Reset(0)
+}
+
+func (a *valueExtreme) Size() int64 { return a.cells.Size() + a.kept.Size() + a.spare.Size() }
+
+func (a *valueExtreme) Update(groups []int32, args []*vector.Vector, n int) {
+	v := args[0]
+	for i := range n {
+		at := &a.of[groupOf(groups, i)]
+		if !v.IsNull(i) && (*at == 0 || a.direction != 0 && vector.Compare(v, i, a.kept, int(*at)) == a.direction) {
+			*at = int32(a.kept.Len())
+			a.kept.AppendRange(v, i, i+1)
+		}
+	}
+	if a.kept.Len() > 2*len(a.of)+vector.DefaultBatchSize {
+		a.compact()
+	}
+}
+
+func (a *valueExtreme) compact() {
+	a.spare.Reset(0)
+	a.spare.AppendNulls(1)
+	a.spare.Append(a.kept, a.of)
+	a.kept, a.spare = a.spare, a.kept
+	for g, at := range a.of {
+		a.of[g] = int32((g + 1) * vector.Bit(at != 0))
+	}
+}
+
+func (a *valueExtreme) Merge(groups []int32, state *vector.Vector) {
+	a.Update(groups, []*vector.Vector{state}, state.Len())
+}
+
+func (a *valueExtreme) State(out *vector.Vector, start, end int) {
+	if out.Reset(0); start < end {
+		out.Append(a.kept, a.of[start:end])
+	}
+	if !slices.Contains(out.Nulls, true) {
+		out.Nulls = out.Nulls[:0]
+	}
+}
+
+func (a *valueExtreme) Result(out *vector.Vector, start, end int) error {
+	a.State(out, start, end)
+	return nil
+}

@@ -1,0 +1,200 @@
+package function
+
+import (
+	"math"
+	"time"
+
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// numberConversion converts among numbers and booleans.
+func numberConversion(env *Env, from, to *types.Type) conversion {
+	switch {
+	case from.Kind == types.KindBoolean && to.IsInteger():
+		return convertByLoop(func(out *vector.Vector, args []*vector.Vector) {
+			map1(out.Ints, args[0].Bools, func(b bool) int64 { return int64(vector.Bit(b)) })
+		})
+	case from.Kind == types.KindBoolean:
+		return through(env, from, types.TinyInt, to)
+	case to.Kind == types.KindBoolean && isFloating(from):
+		return convertBy(func(r *row) { r.setBool(r.float(0) != 0) })
+	case to.Kind == types.KindBoolean:
+		return convertBy(func(r *row) { r.setBool(r.decimal(0) != types.Int128{}) })
+	case isFloating(to):
+		return floatConversion(from, to)
+	case isFloating(from) && to.IsInteger():
+		return mayOverflow(convertBy(func(r *row) { env.setTruncated(r, r.float(0)) }))
+	case isFloating(from):
+		return mayOverflow(convertBy(func(r *row) { env.floatToDecimal(r) }))
+	case to.IsInteger():
+		return integerConversion(env, from, to)
+	}
+	return decimalConversion(env, asDecimal(from), from.Layout(), to)
+}
+
+func mayOverflow(c conversion) conversion { c.canOverflow = true; return c }
+
+func floatConversion(from, to *types.Type) conversion {
+	switch {
+	case to.Kind == types.KindFloat && isFloating(from):
+		return convertBy(func(r *row) { r.setFloat(r.float(0)) })
+	case isFloating(from):
+		return unchanged()
+	case to.Kind == types.KindDouble && from.IsInteger():
+		return convertByLoop(func(out *vector.Vector, args []*vector.Vector) {
+			map1(out.Floats, args[0].Ints, func(n int64) float64 { return float64(n) })
+		})
+	case to.Kind == types.KindDouble && from.Precision <= 15: // the digits and the power of ten are exact doubles
+		unit := math.Pow10(from.Scale)
+		return convertByLoop(func(out *vector.Vector, args []*vector.Vector) {
+			map1(out.Floats, args[0].Ints, func(n int64) float64 { return float64(n) / unit })
+		})
+	}
+	return convertBy(func(r *row) { r.setFloat(r.decimal(0).Float64(from.Scale)) })
+}
+
+func integerConversion(env *Env, from, to *types.Type) conversion {
+	switch {
+	case from.IsInteger() && from.Kind < to.Kind:
+		return unchanged()
+	case from.IsInteger():
+		return mayOverflow(convertBy(func(r *row) { env.setInteger(r, r.decimal(0)) }))
+	}
+	unit := types.Pow10(from.Scale)
+	return mayOverflow(convertBy(func(r *row) {
+		if whole, _ := r.decimal(0).QuoRem(unit); fitsInteger(whole, to) {
+			r.setInt(whole.Int64())
+		} else {
+			env.overflow(r, r.describe(0))
+		}
+	}))
+}
+
+func decimalConversion(env *Env, from *types.Type, layout types.Layout, to *types.Type) conversion {
+	shift := to.Scale - from.Scale
+	widens := shift >= 0 && from.Precision+shift <= to.Precision
+	if widens && layout == types.LayoutInt && shift <= types.MaxNarrowPrecision {
+		factor := types.Pow10(shift).Int64()
+		return convertByLoop(func(out *vector.Vector, args []*vector.Vector) {
+			map1(out.Ints, args[0].Ints, func(n int64) int64 { return n * factor })
+			map1(out.Wides, args[0].Ints, func(n int64) types.Int128 { return types.Mul64(n, factor) })
+		})
+	}
+	if widens && shift == 0 {
+		return unchanged()
+	}
+	if to.Precision == keyPrecision {
+		return convertBy(func(r *row) {
+			key, ok := r.decimal(0).Rescale(from.Scale, to.Scale)
+			if !ok {
+				key = saturated(r.decimal(0).Hi < 0)
+			}
+			r.setWide(key)
+		})
+	}
+	return conversion{canOverflow: !widens, newKernel: convertBy(func(r *row) {
+		if d, ok := r.decimal(0).Rescale(from.Scale, to.Scale); ok && d.Fits(to.Precision) {
+			r.setDecimal(d)
+		} else {
+			env.overflow(r, r.describe(0))
+		}
+	}).newKernel}
+}
+
+// saturated returns a comparison key that is beyond every decimal.
+func saturated(negative bool) types.Int128 { return types.Int128{Hi: math.MaxInt64}.NegIf(negative) }
+
+// parseComparisonKey reads text as described at [keyPrecision].
+func parseComparisonKey(r *row) {
+	text := r.bytes(0)
+	d, ok := types.ScanDecimal(text, r.out.Type.Scale)
+	if !ok { // Hive reads a double here, so 1d and Infinity are numbers too
+		f, isNumber := types.ParseFloat(text, 64)
+		if !r.nullUnless(isNumber) {
+			return
+		}
+		var buf [32]byte
+		d, ok = types.ScanDecimal(types.AppendFloat(buf[:0], f, 64), r.out.Type.Scale)
+		d.Overflow, d.Negative = d.Overflow || !ok, f < 0
+	}
+	if d.Inexact {
+		d.Magnitude.Lo |= 1 // an odd last digit is not zero
+	}
+	if d.Overflow {
+		d.Magnitude = saturated(false)
+	}
+	r.setWide(d.Magnitude.NegIf(d.Negative))
+}
+
+// floatToDecimal converts the digits that the float prints as.
+func (e *Env) floatToDecimal(r *row) {
+	f, to := r.float(0), r.out.Type
+	var buf [32]byte
+	d, ok := types.ParseDecimal(types.AppendFloat(buf[:0], f, types.FloatBits(r.args[0].Type.Kind)), to.Precision, to.Scale)
+	switch {
+	case ok:
+		r.setDecimal(d)
+	case math.IsNaN(f):
+		r.setNull()
+	default:
+		e.overflow(r, r.describe(0))
+	}
+}
+
+// setTruncated sets an integer result to the whole part of f.
+func (e *Env) setTruncated(r *row, f float64) {
+	to := r.out.Type
+	limit := float64(uint64(1) << (types.IntBits(to.Kind) - 1))
+	if whole := math.Trunc(f); -limit <= whole && whole < limit {
+		r.setInt(int64(whole))
+		return
+	}
+	if !e.WrapOverflow {
+		r.err = overflowError(string(types.AppendFloat(nil, f, 64)), to)
+		return
+	}
+	r.setInt(wrap(javaTruncate(f, max(to.Kind, types.KindInt)), to))
+}
+
+// javaTruncate is Java's conversion of a double to an int or long, which saturates.
+func javaTruncate(f float64, kind types.Kind) int64 {
+	least, greatest := types.IntRange(kind)
+	switch {
+	case math.IsNaN(f):
+		return 0
+	case f <= float64(least):
+		return least
+	case f >= float64(greatest):
+		return greatest
+	}
+	return int64(f)
+}
+
+// setInteger sets an integer result to n, which wraps or fails if it is too large.
+func (e *Env) setInteger(r *row, n types.Int128) {
+	r.setInt(wrap(n.Int64(), r.out.Type))
+	if !e.WrapOverflow && !fitsInteger(n, r.out.Type) {
+		r.err = overflowError(string(types.AppendDecimal(nil, n, 0)), r.out.Type)
+	}
+}
+
+// overflow gives up on a result that Hive would make NULL.
+func (e *Env) overflow(r *row, what string) {
+	if r.setNull(); !e.WrapOverflow {
+		r.err = overflowError(what, r.out.Type)
+	}
+}
+
+// describe prints an argument for a message.
+func (r *row) describe(arg int) string { return string(r.args[arg].AppendText(nil, r.i, time.UTC)) }
+
+// wrap keeps the low bits of n that the integer type t has room for.
+func wrap(n int64, t *types.Type) int64 {
+	unused := 64 - types.IntBits(t.Kind)
+	return n << unused >> unused
+}
+
+func fitsInteger(n types.Int128, t *types.Type) bool {
+	return n.IsInt64() && wrap(n.Int64(), t) == n.Int64()
+}
