@@ -23,6 +23,22 @@ func (w *View) Of(src *Vector, start, end int) *Vector {
 	return v
 }
 
+// Views shows a range of the rows of several columns.
+type Views struct {
+	views []View
+	batch Batch
+}
+
+// Of is [View.Of] for each column.
+func (w *Views) Of(columns []*Vector, start, end int) *Batch {
+	w.views, w.batch.Columns = Resize(w.views, len(columns)), Resize(w.batch.Columns, len(columns))
+	for i, c := range columns {
+		w.batch.Columns[i] = w.views[i].Of(c, start, end)
+	}
+	w.batch.Rows = end - start
+	return &w.batch
+}
+
 // cut slices s, unless it is one that its vector does not use.
 func cut[T any](s []T, start, end int) []T {
 	if len(s) == 0 {

@@ -220,6 +220,25 @@ func Refs(exprs ...Expr) []Column {
 	return columns
 }
 
+// Reads returns an expression for each column.
+func Reads(columns []Column) []Expr { return mapSlice(columns, func(c Column) Expr { return c.Ref() }) }
+
+// Expressions returns what each assignment computes.
+func Expressions(assignments []Assignment) []Expr {
+	return mapSlice(assignments, func(a Assignment) Expr { return a.Expr })
+}
+
+// SortExprs returns what each key orders by.
+func SortExprs(keys []SortKey) []Expr { return mapSlice(keys, func(k SortKey) Expr { return k.Expr }) }
+
+// KeyExprs returns the two sides of each key.
+func KeyExprs(keys []JoinKey) (left, right []Expr) {
+	return mapSlice(keys, func(k JoinKey) Expr { return k.Left }), mapSlice(keys, func(k JoinKey) Expr { return k.Right })
+}
+
+// ResultTypes returns the type of each expression.
+func ResultTypes(exprs []Expr) []*types.Type { return mapSlice(exprs, Expr.ResultType) }
+
 func operands(e Expr) []Expr {
 	switch e := e.(type) {
 	case *Call:

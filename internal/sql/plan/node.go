@@ -58,6 +58,11 @@ const (
 	JoinMark                      // left rows, with Mark telling whether there is a match; never NULL
 )
 
+// KeepsRight reports whether a right row's fate is known only after every left row has been seen.
+func (k JoinKind) KeepsRight() bool {
+	return k == JoinRight || k == JoinFull || k == JoinRightSemi || k == JoinRightAnti
+}
+
 // JoinKey is a pair of expressions of one type that must be equal.
 type JoinKey struct {
 	Left, Right Expr
@@ -126,6 +131,9 @@ type Sort struct {
 	Keys    []SortKey
 	PerTask bool  // SORT BY: each reducer's rows are ordered on their own
 	Limit   int64 // if positive, only so many rows are needed (top-N); the optimizer sets it
+	// IfSmall marks an order that SQL does not ask for but that scripts lean on. The
+	// compiler adds such a sort, and a reducer with much data leaves it out.
+	IfSmall bool
 }
 
 // NoLimit is the Count of a [Limit] that only skips rows.

@@ -69,3 +69,14 @@ func (n *Scan) Columns() []Column {
 	}
 	return columns
 }
+
+// Bytes returns the size of the files that n reads.
+func (n *Scan) Bytes() int64 {
+	var size int64
+	for _, part := range n.Parts {
+		for _, file := range part.Files {
+			size += file.Size
+		}
+	}
+	return size
+}

@@ -67,3 +67,23 @@ type Program struct {
 	// Fetch is the pipeline that gives the caller's rows, or nil for an insert.
 	Fetch Node
 }
+
+// Pipelines returns the roots of the stage's map pipelines, and then that of its reducer.
+func (s *Stage) Pipelines() []Node {
+	roots := mapSlice(s.Maps, func(m Map) Node { return m.Root })
+	if s.Reduce != nil {
+		roots = append(roots, s.Reduce)
+	}
+	return roots
+}
+
+// Source returns the leaf whose rows stream through a pipeline.
+func Source(pipeline Node) Node {
+	for inputs := Inputs(pipeline); len(inputs) > 0; inputs = Inputs(pipeline) {
+		pipeline = inputs[0]
+	}
+	return pipeline
+}
+
+// Size is how much a stage produced.
+type Size struct{ Rows, Bytes int64 }

@@ -2,6 +2,7 @@ package keys
 
 import (
 	"math"
+	"slices"
 
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
@@ -41,7 +42,7 @@ func smallRange(n int) uint64 { return min(256*uint64(n), 1<<20) }
 
 // intRange returns the least key and the distance to the greatest, if columns are one of integers without NULLs.
 func intRange(columns []*vector.Vector) (low int64, span uint64, ok bool) {
-	if len(columns) != 1 || columns[0].Type.Layout() != types.LayoutInt || columns[0].HasNulls() {
+	if len(columns) != 1 || columns[0].Type.Layout() != types.LayoutInt || slices.Contains(columns[0].Nulls, true) {
 		return 0, 0, false
 	}
 	low, high := int64(math.MaxInt64), int64(math.MinInt64)
@@ -69,13 +70,10 @@ func (x *Index) numberByHash(columns []*vector.Vector, n int) (ids []int32, dist
 	x.table = NewTable(vector.Types(columns))
 	x.table.Reserve(n)
 	ids = make([]int32, 0, n)
-	views, chunk := make([]vector.View, len(columns)), make([]*vector.Vector, len(columns))
+	var views vector.Views
 	for start := 0; start < n; start += vector.DefaultBatchSize {
-		end := min(n, start+vector.DefaultBatchSize)
-		for i, c := range columns {
-			chunk[i] = views[i].Of(c, start, end)
-		}
-		ids = append(ids, x.table.Insert(chunk, end-start)...)
+		chunk := views.Of(columns, start, min(n, start+vector.DefaultBatchSize))
+		ids = append(ids, x.table.Insert(chunk.Columns, chunk.Rows)...)
 	}
 	return ids, x.table.Len()
 }

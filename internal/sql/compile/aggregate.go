@@ -1,0 +1,44 @@
+package compile
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/howdah-mr/howdah/internal/sql/exec/eval"
+	"github.com/howdah-mr/howdah/internal/sql/plan"
+)
+
+// aggregate has each task fold its rows into states, and the reducers merge those.
+func (c *compiler) aggregate(n *plan.Aggregate, seen bool) *flow {
+	partial := &plan.Aggregate{Keys: n.Keys, Calls: slices.Clone(n.Calls), Phase: plan.PhasePartial}
+	orderMatters := false
+	for i, call := range n.Calls {
+		resolved, err := c.Functions.ResolveAggregate(c.Env, call.Name, eval.Args(call.Args))
+		if c.err = cmp.Or(c.err, err); err == nil {
+			partial.Calls[i].Column.Type = resolved.State
+			orderMatters = orderMatters || resolved.OrderSensitive
+		}
+	}
+	keyColumns := plan.PassThrough(n.Columns()[:len(n.Keys)])
+	keys := plan.Expressions(keyColumns)
+
+	f := c.compile(n.Input, orderMatters)
+	if f.groups(plan.Expressions(n.Keys)) {
+		f.then(n)
+	} else {
+		f = c.shuffle(f.then(partial), keys).then(&plan.Aggregate{Keys: keyColumns, Calls: n.Calls, Phase: plan.PhaseFinal})
+	}
+	if seen && len(keys) > 0 {
+		f.then(&plan.Sort{Keys: c.ascending(keys), PerTask: true, IfSmall: true})
+	}
+	return f
+}
+
+// ascending returns the order in which Hive's shuffle leaves keys.
+func (c *compiler) ascending(keys []plan.Expr) []plan.SortKey {
+	order := make([]plan.SortKey, len(keys))
+	for i, key := range keys {
+		order[i] = plan.SortKey{Expr: key, NullsFirst: c.Env.HiveVersion < 4}
+	}
+	return order
+}

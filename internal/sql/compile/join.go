@@ -1,0 +1,103 @@
+package compile
+
+import (
+	"slices"
+
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/sql/plan"
+)
+
+var (
+	mapJoins = conf.Bool("hive.auto.convert.join", true,
+		"Whether a join's smaller side may be hashed in every map, sparing the larger side a shuffle.")
+	mapJoinSize = conf.Size("howdah.sql.mapjoin.size", 0,
+		"Most memory for the hashed sides of one job's map joins; 0 means a quarter of the memory budget, up to 2g.", conf.Min(0), conf.Max(maxMapJoinSize))
+)
+
+const (
+	maxMapJoinSize   = 2 << 30 // keeps a column's bytes within reach of its 32-bit spans
+	indexBytesPerRow = 24
+	// A right side expected to be larger is not written out just to learn its size.
+	hopelessRows = 500e6
+)
+
+func (c *compiler) join(n *plan.Join) *flow {
+	n = c.filterFromBelow(n)
+	inMaps := mapJoins.Get(c.Conf) && !n.Kind.KeepsRight()
+	if n.RightRows > hopelessRows || !inMaps && !wantsKeyFilter(n) {
+		return c.shuffleJoin(n, c.compile(n.Left, false), c.compile(n.Right, false))
+	}
+	right := c.materialize(c.compile(n.Right, false))
+	left := c.compile(filteredLeft(n, right), false)
+	if !inMaps {
+		return c.shuffleJoin(n, left, from(right))
+	}
+	// Map joins stay out of reducers and out of single tasks, so that Revise can take any of them back.
+	mapJoin := *n
+	mapJoin.Right = right
+	return (&flow{maps: c.mapSide(left).maps}).then(&mapJoin)
+}
+
+func (c *compiler) shuffleJoin(n *plan.Join, left, right *flow) *flow {
+	leftKeys, rightKeys := plan.KeyExprs(n.Keys)
+	f := c.shuffle(left, leftKeys)
+	right = c.mapSide(right)
+	f.stage.Maps = append(f.stage.Maps, right.routed(1, rightKeys)...)
+	join := *n
+	join.Right = &plan.Shuffled{Side: 1, Out: right.columns()}
+	if n.Kind.KeepsRight() {
+		f.together = nil // unmatched right rows, wherever they are, have NULL left keys
+	}
+	if n.Kind != plan.JoinLeft && n.Kind != plan.JoinFull {
+		f.notePartitioning(rightKeys)
+	}
+	return f.then(&join)
+}
+
+// Revise is Hive's conditional task. It is called when stage is about to run, and turns the
+// map joins whose right sides proved too large for budget bytes of memory into jobs of their
+// own. It returns the stages to run in turn: the new ones, with ids after lastID, then what
+// remains of stage, under its own id.
+func Revise(stage *plan.Stage, size func(stage int) plan.Size, budget int64, lastID int, cfg *conf.Conf) []*plan.Stage {
+	room := mapJoinSize.Get(cfg)
+	if room == 0 {
+		room = min(budget/4, maxMapJoinSize)
+	}
+	r := reviser{compiler: &compiler{lastID: lastID}, size: size, room: room}
+	revised := *stage
+	revised.Maps = slices.Clone(stage.Maps)
+	for i, m := range stage.Maps {
+		r.used = 0
+		revised.Maps[i].Root = r.revise(m.Root)
+	}
+	if len(r.stages) == 0 {
+		return []*plan.Stage{stage}
+	}
+	revised.Parents = parents(&revised)
+	return append(r.stages, &revised)
+}
+
+type reviser struct {
+	*compiler
+	size       func(stage int) plan.Size
+	room, used int64
+}
+
+func (r *reviser) revise(n plan.Node) plan.Node {
+	inputs := plan.Inputs(n)
+	if len(inputs) == 0 {
+		return n
+	}
+	input := r.revise(inputs[0])
+	join, ok := n.(*plan.Join)
+	if !ok {
+		return over(n, input)
+	}
+	size := r.size(join.Right.(*plan.Scratch).Stage)
+	if need := size.Bytes + indexBytesPerRow*size.Rows; r.used+need <= r.room {
+		r.used += need
+		return over(n, input)
+	}
+	r.used = 0
+	return r.materialize(r.shuffleJoin(join, from(input), from(join.Right)))
+}

@@ -1,0 +1,64 @@
+package compile
+
+import (
+	"math"
+	"slices"
+
+	"github.com/howdah-mr/howdah/internal/sql/plan"
+)
+
+func (c *compiler) sort(n *plan.Sort) *flow {
+	f := c.compile(n.Input, false)
+	switch {
+	case f.single, n.PerTask && f.isDistributed():
+	case n.PerTask:
+		// Hive spreads these rows at random. Going by the keys is as even, and repeatable.
+		f = c.distribute(f, plan.SortExprs(n.Keys), c.defaultBucketVersion())
+	case n.Limit > 0:
+		f = c.shuffle(f.then(perTask(*n)), nil)
+	default:
+		f = c.shuffle(f, nil)
+	}
+	return f.then(n)
+}
+
+func perTask(n plan.Sort) *plan.Sort {
+	n.PerTask = true
+	return &n
+}
+
+func (c *compiler) limit(n *plan.Limit) *flow {
+	if n.PerTask {
+		return c.compile(n.Input, true).then(n)
+	}
+	f := c.compile(totallyOrdered(n.Input), true)
+	if !f.single {
+		if n.Count != plan.NoLimit && n.Count <= math.MaxInt64-n.Offset {
+			f.then(&plan.Limit{Count: n.Offset + n.Count, PerTask: true})
+		}
+		f = c.shuffle(f, nil)
+	}
+	return f.then(n)
+}
+
+// totallyOrdered turns a SORT BY into an ORDER BY, since under a LIMIT Hive gives the top rows of all.
+func totallyOrdered(n plan.Node) plan.Node {
+	switch n := n.(type) {
+	case *plan.Project:
+		return plan.MapInputs(n, totallyOrdered)
+	case *plan.Sort:
+		total := *n
+		total.PerTask = false
+		return &total
+	}
+	return n
+}
+
+func (c *compiler) window(n *plan.Window) *flow {
+	order := slices.Concat(c.ascending(n.PartitionBy), n.OrderBy)
+	f := c.group(c.compile(n.Input, len(n.OrderBy) == 0), n.PartitionBy)
+	if len(order) > 0 {
+		f.then(&plan.Sort{Keys: order, PerTask: true})
+	}
+	return f.then(n)
+}

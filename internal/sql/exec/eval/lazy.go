@@ -1,0 +1,165 @@
+package eval
+
+import (
+	"github.com/howdah-mr/howdah/internal/sql/plan"
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// lazyForm returns the step for e, or nil if e evaluates all its arguments for all rows.
+func (b *builder) lazyForm(e *plan.Call) (step, error) {
+	var form func(*types.Type, []*Subset) step
+	switch e.Name {
+	case plan.FormAnd:
+		form = connective(false)
+	case plan.FormOr:
+		form = connective(true)
+	case plan.FormCase:
+		form = caseForm
+	case plan.FormCoalesce:
+		form = coalesceForm
+	default:
+		return nil, nil
+	}
+	args, err := b.subsets(b.input, e.Args)
+	if err != nil {
+		return nil, err
+	}
+	return form(e.Type, args), nil
+}
+
+// connective is AND or OR, in which one argument equal to decisive settles the row.
+func connective(decisive bool) func(*types.Type, []*Subset) step {
+	return func(t *types.Type, args []*Subset) step {
+		out := vector.New(t)
+		var open vector.Selection
+		var unknown []bool
+		return func(b *vector.Batch, _ []*vector.Vector) (*vector.Vector, error) {
+			open, unknown = vector.Range(open, 0, b.Rows), unknown[:0]
+			for _, arg := range args {
+				if len(open) == 0 {
+					break
+				}
+				v, err := arg.first(b, open)
+				if err != nil {
+					return nil, err
+				}
+				if v.HasNulls() && len(unknown) == 0 {
+					unknown = vector.Zeroed(unknown, b.Rows)
+				}
+				open = undecided(open, v, decisive, unknown)
+			}
+			out.Reset(b.Rows)
+			for i := range out.Bools {
+				out.Bools[i] = decisive
+			}
+			for _, row := range open {
+				if out.Bools[row] = !decisive; len(unknown) > 0 && unknown[row] {
+					out.SetNull(int(row))
+				}
+			}
+			return out, nil
+		}
+	}
+}
+
+// undecided narrows open to the rows whose value in v is not decisive, and notes those where it is NULL.
+func undecided(open vector.Selection, v *vector.Vector, decisive bool, unknown []bool) vector.Selection {
+	n := 0
+	for i, value := range v.Bools {
+		row := open[i]
+		open[n] = row
+		if v.IsNull(i) {
+			unknown[row], value = true, !decisive
+		}
+		n += vector.Bit(value != decisive)
+	}
+	return open[:n]
+}
+
+// merger puts the values of disjoint sets of rows together into one vector.
+type merger struct {
+	parts, out *vector.Vector
+	order      vector.Selection // for each row, where in parts its value is
+	open       vector.Selection // the rows that have no value yet
+	taken      vector.Selection
+}
+
+func newMerger(t *types.Type) *merger { return &merger{parts: vector.New(t), out: vector.New(t)} }
+
+func (m *merger) start(n int) {
+	m.parts.Reset(0)
+	m.order, m.open = vector.Resize(m.order, n), vector.Range(m.open, 0, n)
+}
+
+// take moves to m.taken the open rows where condition is true.
+func (m *merger) take(condition *vector.Vector) {
+	m.taken = vector.Resize(m.taken, len(m.open))
+	taken, open := 0, 0
+	for i, row := range m.open {
+		hit := vector.Bit(condition.Bools[i]) &^ vector.Bit(condition.IsNull(i))
+		m.taken[taken], m.open[open] = row, row
+		taken, open = taken+hit, open+1-hit
+	}
+	m.taken, m.open = m.taken[:taken], m.open[:open]
+}
+
+// assign gives rows the values of arg, and returns those. A row assigned again keeps the later value.
+func (m *merger) assign(b *vector.Batch, rows vector.Selection, arg *Subset) (*vector.Vector, error) {
+	values, err := arg.first(b, rows)
+	if err != nil {
+		return nil, err
+	}
+	first := int32(m.parts.Len())
+	for i, row := range rows {
+		m.order[row] = first + int32(i)
+	}
+	m.parts.Append(values, nil)
+	return values, nil
+}
+
+// finish gives the rows that are still open the values of last.
+func (m *merger) finish(b *vector.Batch, last *Subset) (*vector.Vector, error) {
+	if len(m.open) > 0 {
+		if _, err := m.assign(b, m.open, last); err != nil {
+			return nil, err
+		}
+	}
+	m.out.Gather(m.parts, m.order)
+	return m.out, nil
+}
+
+func caseForm(t *types.Type, args []*Subset) step {
+	m := newMerger(t)
+	return func(b *vector.Batch, _ []*vector.Vector) (*vector.Vector, error) {
+		m.start(b.Rows)
+		for i := 0; i+1 < len(args) && len(m.open) > 0; i += 2 {
+			condition, err := args[i].first(b, m.open)
+			if err != nil {
+				return nil, err
+			}
+			if m.take(condition); len(m.taken) > 0 {
+				if _, err := m.assign(b, m.taken, args[i+1]); err != nil {
+					return nil, err
+				}
+			}
+		}
+		return m.finish(b, args[len(args)-1])
+	}
+}
+
+func coalesceForm(t *types.Type, args []*Subset) step {
+	m := newMerger(t)
+	return func(b *vector.Batch, _ []*vector.Vector) (*vector.Vector, error) {
+		m.start(b.Rows)
+		for i := 0; i+1 < len(args) && len(m.open) > 0; i++ {
+			values, err := m.assign(b, m.open, args[i])
+			if err != nil {
+				return nil, err
+			}
+			m.taken = (&vector.Vector{Bools: values.Nulls}).True(m.taken)
+			m.open = vector.Pick(m.open, m.open, m.taken)
+		}
+		return m.finish(b, args[len(args)-1])
+	}
+}

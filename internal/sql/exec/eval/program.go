@@ -1,0 +1,239 @@
+// Package eval evaluates a plan's expressions over batches.
+//
+// Expressions become a flat list of kernel calls in which a repeated part is
+// computed once. The forms that need an argument for some rows only (AND, OR,
+// CASE, COALESCE) gather those rows and run a program of their own on them.
+// There is no other evaluator: folding a constant runs a program on one row.
+package eval
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/howdah-mr/howdah/internal/sql/function"
+	"github.com/howdah-mr/howdah/internal/sql/plan"
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// Context is what gives the names in an expression their meaning.
+type Context struct {
+	Functions *function.Registry
+	Env       *function.Env
+}
+
+// Error is the failure of an expression on some row. Running it again would not help.
+type Error struct {
+	Expr string
+	Err  error
+}
+
+func (e *Error) Error() string { return e.Expr + ": " + e.Err.Error() }
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// Positions tells where each column stands in a batch.
+type Positions map[plan.ColumnID]int
+
+// PositionsOf returns the positions of a batch with the given columns.
+func PositionsOf(columns []plan.Column) Positions {
+	at := make(Positions, len(columns))
+	for i, c := range columns {
+		at[c.ID] = i
+	}
+	return at
+}
+
+// Args describes exprs as the registry wants to know them.
+func Args(exprs []plan.Expr) []function.Arg {
+	args := make([]function.Arg, len(exprs))
+	for i, e := range exprs {
+		args[i].Type = e.ResultType()
+		if literal, ok := e.(*plan.Literal); ok {
+			args[i].Const = &literal.Value
+		}
+	}
+	return args
+}
+
+// Program computes a list of expressions. One goroutine uses it at a time.
+type Program struct {
+	steps   []step
+	values  []*vector.Vector // what each step last gave
+	outputs []int
+	results []*vector.Vector
+}
+
+// A step computes one vector from the batch and from the values of earlier steps.
+type step func(b *vector.Batch, values []*vector.Vector) (*vector.Vector, error)
+
+// Run returns a vector for each expression. They are read-only, may borrow from
+// b, and are valid until the next call.
+func (p *Program) Run(b *vector.Batch) ([]*vector.Vector, error) {
+	for i, step := range p.steps {
+		var err error
+		if p.values[i], err = step(b, p.values); err != nil {
+			return nil, err
+		}
+	}
+	for i, at := range p.outputs {
+		p.results[i] = p.values[at]
+	}
+	return p.results, nil
+}
+
+// Compile prepares exprs for batches whose columns stand at input.
+func (c Context) Compile(input Positions, exprs ...plan.Expr) (*Program, error) {
+	b := builder{Context: c, input: input, known: map[string]int{}}
+	outputs, err := b.addAll(exprs)
+	if err != nil {
+		return nil, err
+	}
+	return &Program{
+		steps: b.steps, values: make([]*vector.Vector, len(b.steps)),
+		outputs: outputs, results: make([]*vector.Vector, len(exprs)),
+	}, nil
+}
+
+// Constant evaluates an expression that reads no column.
+func (c Context) Constant(e plan.Expr) (types.Value, error) {
+	if literal, ok := e.(*plan.Literal); ok {
+		return literal.Value, nil
+	}
+	p, err := c.Compile(nil, e)
+	if err != nil {
+		return types.Null, err
+	}
+	results, err := p.Run(&vector.Batch{Rows: 1})
+	if err != nil {
+		return types.Null, err
+	}
+	return results[0].Value(0), nil
+}
+
+type builder struct {
+	Context
+	input Positions
+	steps []step
+	known map[string]int // steps that may be reused, by what they compute
+}
+
+func (b *builder) addAll(exprs []plan.Expr) ([]int, error) {
+	steps := make([]int, len(exprs))
+	for i, e := range exprs {
+		var err error
+		if steps[i], err = b.add(e); err != nil {
+			return nil, err
+		}
+	}
+	return steps, nil
+}
+
+// add returns the number of the step that computes e.
+func (b *builder) add(e plan.Expr) (int, error) {
+	switch e := e.(type) {
+	case *plan.Ref:
+		at, ok := b.input[e.ID]
+		if !ok {
+			return 0, fmt.Errorf("internal error: column %s (#%d) is not among the operator's input", e.Name, e.ID)
+		}
+		return b.share("#"+strconv.Itoa(at), func(batch *vector.Batch, _ []*vector.Vector) (*vector.Vector, error) {
+			return batch.Columns[at], nil
+		}), nil
+	case *plan.Literal:
+		constant := vector.NewConstant(e.Type, e.Value)
+		return b.share(literalKey(e), func(batch *vector.Batch, _ []*vector.Vector) (*vector.Vector, error) {
+			return constant.Repeat(batch.Rows), nil
+		}), nil
+	case *plan.Call:
+		return b.addCall(e)
+	}
+	return 0, fmt.Errorf("internal error: %s was left in the plan", e)
+}
+
+func literalKey(e *plan.Literal) string {
+	if layout := e.Type.Layout(); e.Value.Null || layout != types.LayoutInt && layout != types.LayoutBytes {
+		return ""
+	}
+	return "'" + e.Type.String() + " " + strconv.FormatInt(e.Value.Int, 10) + " " + e.Value.Text
+}
+
+// share adds s, unless an earlier step has the same key. The empty key matches nothing.
+func (b *builder) share(key string, s step) int {
+	if at, ok := b.known[key]; ok && key != "" {
+		return at
+	}
+	b.known[key] = len(b.steps)
+	b.steps = append(b.steps, s)
+	return len(b.steps) - 1
+}
+
+func (b *builder) addCall(e *plan.Call) (int, error) {
+	if lazy, err := b.lazyForm(e); lazy != nil || err != nil {
+		return b.share("", lazy), err
+	}
+	scalar, operands, err := b.resolve(e)
+	if err != nil {
+		return 0, err
+	}
+	inputs, err := b.addAll(operands)
+	if err != nil {
+		return 0, err
+	}
+	kernel, err := scalar.NewKernel()
+	if err != nil {
+		return 0, err
+	}
+	key := ""
+	if !scalar.Volatile && len(operands) == len(e.Args) {
+		key = fmt.Sprint(e.Name, inputs, e.Type)
+	}
+	out, args := vector.New(e.Type), make([]*vector.Vector, len(inputs))
+	return b.share(key, func(batch *vector.Batch, values []*vector.Vector) (*vector.Vector, error) {
+		for i, at := range inputs {
+			args[i] = values[at]
+		}
+		if err := kernel(out, args, batch.Rows); err != nil {
+			return nil, &Error{plan.Brief(e), err}
+		}
+		return out, nil
+	}), nil
+}
+
+// resolve finds the kernel of e and the expressions that it is called with.
+func (b *builder) resolve(e *plan.Call) (*function.Scalar, []plan.Expr, error) {
+	switch e.Name {
+	case plan.FormCast:
+		scalar, err := function.ResolveCast(b.Env, e.Args[0].ResultType(), e.Type)
+		return scalar, e.Args, err
+	case plan.FormField:
+		return scalarOf(fieldKernel(e.Type, int(e.Args[1].(*plan.Literal).Value.Int))), e.Args, nil
+	case plan.FormIn:
+		if values, ok := literalValues(e.Args[1:]); ok {
+			return scalarOf(inSetKernel(e.Args[0].ResultType(), values)), e.Args[:1], nil
+		}
+		return scalarOf(inListKernel), e.Args, nil
+	}
+	scalar, err := b.Functions.Resolve(b.Env, e.Name, Args(e.Args))
+	if err != nil {
+		return nil, nil, err
+	}
+	operands, err := Conform(e.Args, scalar.Params), error(nil)
+	if scalar.Result.Layout() != e.Type.Layout() || scalar.Result.Scale != e.Type.Scale {
+		err = fmt.Errorf("internal error: %s gives %s, but was planned as %s", plan.Brief(e), scalar.Result, e.Type)
+	}
+	return scalar, operands, err
+}
+
+// Conform casts each of args that does not yet have the type of its parameter.
+func Conform(args []plan.Expr, params []*types.Type) []plan.Expr {
+	cast := make([]plan.Expr, len(args))
+	for i, arg := range args {
+		cast[i] = plan.Cast(arg, params[i])
+	}
+	return cast
+}
+
+func scalarOf(kernel function.Kernel) *function.Scalar {
+	return &function.Scalar{NewKernel: func() (function.Kernel, error) { return kernel, nil }}
+}

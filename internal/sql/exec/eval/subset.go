@@ -1,0 +1,67 @@
+package eval
+
+import (
+	"github.com/howdah-mr/howdah/internal/sql/plan"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// Subset evaluates expressions for some rows of a batch.
+type Subset struct {
+	program  *Program
+	from     []int            // the positions of the columns that they read
+	gathered []*vector.Vector // the chosen rows of those
+	batch    vector.Batch
+}
+
+// Subset prepares exprs for batches whose columns stand at input.
+func (c Context) Subset(input Positions, exprs ...plan.Expr) (*Subset, error) {
+	s := &Subset{}
+	columns := Positions{}
+	for _, column := range plan.Refs(exprs...) {
+		if at, ok := input[column.ID]; ok { // if not, compiling says so
+			columns[column.ID] = len(s.from)
+			s.from, s.gathered = append(s.from, at), append(s.gathered, vector.New(column.Type))
+		}
+	}
+	s.batch.Columns = make([]*vector.Vector, len(s.from))
+	var err error
+	s.program, err = c.Compile(columns, exprs...)
+	return s, err
+}
+
+// subsets prepares each of exprs on its own.
+func (c Context) subsets(input Positions, exprs []plan.Expr) ([]*Subset, error) {
+	subsets := make([]*Subset, len(exprs))
+	for i, e := range exprs {
+		var err error
+		if subsets[i], err = c.Subset(input, e); err != nil {
+			return nil, err
+		}
+	}
+	return subsets, nil
+}
+
+// Run is [Program.Run] for the given rows, which ascend; nil means all.
+func (s *Subset) Run(b *vector.Batch, rows vector.Selection) ([]*vector.Vector, error) {
+	s.batch.Rows = b.Rows
+	for i, at := range s.from {
+		s.batch.Columns[i] = b.Columns[at]
+	}
+	if rows != nil && len(rows) < b.Rows {
+		s.batch.Rows = len(rows)
+		for i, column := range s.gathered {
+			column.Gather(s.batch.Columns[i], rows)
+			s.batch.Columns[i] = column
+		}
+	}
+	return s.program.Run(&s.batch)
+}
+
+// first is Run for a lone expression.
+func (s *Subset) first(b *vector.Batch, rows vector.Selection) (*vector.Vector, error) {
+	results, err := s.Run(b, rows)
+	if err != nil {
+		return nil, err
+	}
+	return results[0], nil
+}

@@ -1,0 +1,297 @@
+package operator
+
+import (
+	"slices"
+
+	"github.com/howdah-mr/howdah/internal/sql/exec/eval"
+	"github.com/howdah-mr/howdah/internal/sql/exec/keys"
+	"github.com/howdah-mr/howdah/internal/sql/plan"
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// Join streams left rows past a hashed right side. Its output follows the order of the left rows.
+type Join struct {
+	streaming
+	env          *Env
+	node         *plan.Join
+	rightColumns []plan.Column
+	leftKeys     *eval.Program
+	condition    *eval.Predicate // over tested; may be nil
+	tested, out  *pairing
+	next         Push
+
+	hashed       *Hashed
+	lastChunk    bool   // no more right rows follow those of hashed
+	rightMatched []bool // by row of hashed
+	earlier      []bool // which left rows matched in earlier chunks
+	position     int    // of the current batch among all left rows
+
+	probe         keys.Probe
+	matched       *vector.Vector // by row of the current batch
+	padFrom       int32          // its first row not yet known to be matched or padded
+	pairs, padded pairs
+}
+
+// pairs lists matching rows of the two sides. Left rows ascend.
+type pairs struct{ left, right vector.Selection }
+
+func (p *pairs) clear() { p.left, p.right = p.left[:0], p.right[:0] }
+
+func (p *pairs) add(left, right int32) {
+	p.left, p.right = append(p.left, left), append(p.right, right)
+}
+
+// NewJoin returns the join for n, and the columns that its left side must push.
+func NewJoin(env *Env, n *plan.Join, wanted []plan.Column, next Push) (*Join, []plan.Column, error) {
+	leftExprs, rightExprs := plan.KeyExprs(n.Keys)
+	used, onRight := Needs(wanted, n.Condition), eval.PositionsOf(n.Right.Columns())
+	j := &Join{env: env, node: n, next: next, matched: vector.New(types.Boolean)}
+	j.rightColumns = Needs(within(used, onRight), rightExprs...)
+	if n.Kind == plan.JoinMark {
+		used = without(used, eval.Positions{n.Mark.ID: 0})
+	}
+	input := Needs(without(used, onRight), leftExprs...)
+	left, right := eval.PositionsOf(input), eval.PositionsOf(j.rightColumns)
+	j.out = newPairing(wanted, left, right, j.matched)
+	var err error
+	if n.Condition != nil {
+		tested := plan.Refs(n.Condition)
+		j.tested = newPairing(tested, left, right, nil)
+		if j.condition, err = env.Predicate(eval.PositionsOf(tested), n.Condition); err != nil {
+			return nil, nil, err
+		}
+	}
+	j.leftKeys, err = env.Compile(left, leftExprs...)
+	return j, input, err
+}
+
+func (j *Join) padsRight() bool { return j.node.Kind == plan.JoinLeft || j.node.Kind == plan.JoinFull }
+
+func (j *Join) emitsPairs() bool { return j.node.Kind <= plan.JoinFull }
+
+// onlyTestsLeft reports whether all that matters is whether each left row has a match.
+func (j *Join) onlyTestsLeft() bool { return !j.emitsPairs() && !j.node.Kind.KeepsRight() }
+
+// Push joins a batch of left rows.
+func (j *Join) Push(b *vector.Batch) error {
+	columns, err := j.leftKeys.Run(b)
+	if err != nil {
+		return err
+	}
+	ids := j.hashed.index.Lookup(&j.probe, columns, b.Rows)
+	for i, key := range j.node.Keys {
+		if !key.NullSafe {
+			keys.DropNulls(ids, columns[i])
+		}
+	}
+	j.startBatch(b.Rows)
+	switch {
+	case j.condition == nil && j.onlyTestsLeft():
+		for i, id := range ids {
+			j.matched.Bools[i] = vector.Bit(j.matched.Bools[i])|vector.Bit(id != keys.Missing) != 0
+		}
+	case j.hashed.index.Unique():
+		err = j.matchOnce(b, ids)
+	default:
+		err = j.matchMany(b, ids)
+	}
+	if err != nil {
+		return err
+	}
+	return j.finishBatch(b)
+}
+
+func (j *Join) startBatch(n int) {
+	j.matched.Bools, j.padFrom = vector.Zeroed(j.matched.Bools, n), 0
+	if j.position < len(j.earlier) {
+		copy(j.matched.Bools, j.earlier[j.position:])
+	}
+}
+
+func (j *Join) matchOnce(b *vector.Batch, ids []int32) error {
+	left, right, n := vector.Resize(j.pairs.left, len(ids)), vector.Resize(j.pairs.right, len(ids)), 0
+	for row, id := range ids {
+		left[n], right[n] = int32(row), id
+		n += vector.Bit(id != keys.Missing)
+	}
+	j.pairs = pairs{left[:n], right[:n]}
+	return j.settle(b, int32(b.Rows))
+}
+
+func (j *Join) matchMany(b *vector.Batch, ids []int32) error {
+	j.pairs.clear()
+	stopsAtMatch, marksKeys := j.onlyTestsLeft(), j.condition == nil && !j.emitsPairs()
+	for row, id := range ids {
+		if id == keys.Missing {
+			continue
+		}
+		rights := j.hashed.index.Rows(id)
+		if marksKeys && j.rightMatched[rights[0]] {
+			continue
+		}
+		for _, right := range rights {
+			if j.pairs.add(int32(row), right); len(j.pairs.left) < j.env.BatchSize {
+				continue
+			}
+			if err := j.settle(b, int32(row)); err != nil {
+				return err
+			}
+			if stopsAtMatch && j.matched.Bools[row] {
+				break
+			}
+		}
+	}
+	return j.settle(b, int32(b.Rows))
+}
+
+// settle tests, notes and emits j.pairs, and clears them. No later pair has a left row before done.
+func (j *Join) settle(b *vector.Batch, done int32) error {
+	defer j.pairs.clear()
+	found := &j.pairs
+	if j.condition != nil && len(found.left) > 0 {
+		keep, err := j.condition.Select(j.gather(j.tested, b, found))
+		if err != nil {
+			return err
+		}
+		found.left, found.right = vector.Pick(found.left, found.left, keep), vector.Pick(found.right, found.right, keep)
+	}
+	if j.node.Kind != plan.JoinInner {
+		mark(j.matched.Bools, found.left)
+	}
+	if j.node.Kind.KeepsRight() {
+		mark(j.rightMatched, found.right)
+	}
+	if j.padsRight() && j.lastChunk {
+		found = j.padUnmatched(done)
+	}
+	if !j.emitsPairs() || len(found.left) == 0 {
+		return j.env.Running.Err()
+	}
+	return j.next(j.gather(j.out, b, found))
+}
+
+func mark(marks []bool, rows vector.Selection) {
+	for _, row := range rows {
+		marks[row] = true
+	}
+}
+
+// padUnmatched merges with j.pairs the unmatched left rows before done, paired with the row of NULLs.
+func (j *Join) padUnmatched(done int32) *pairs {
+	j.padded.clear()
+	nulls := int32(j.hashed.rows.Rows)
+	padUpTo := func(end int32) {
+		for ; j.padFrom < end; j.padFrom++ {
+			if !j.matched.Bools[j.padFrom] {
+				j.padded.add(j.padFrom, nulls)
+			}
+		}
+	}
+	for i, left := range j.pairs.left {
+		padUpTo(left)
+		j.padded.add(left, j.pairs.right[i])
+	}
+	padUpTo(done)
+	return &j.padded
+}
+
+func (j *Join) gather(p *pairing, b *vector.Batch, found *pairs) *vector.Batch {
+	left := found.left
+	if len(left) == b.Rows && j.hashed.index.Unique() {
+		left = nil // each row is there once
+	}
+	return p.gather(b, left, j.hashed.rows, found.right)
+}
+
+// finishBatch emits the left rows of a semi, anti or mark join, once all chunks have had their say.
+func (j *Join) finishBatch(b *vector.Batch) error {
+	start := j.position
+	j.position += b.Rows
+	if !j.lastChunk {
+		j.earlier = vector.Extend(j.earlier, max(j.position-len(j.earlier), 0))
+		copy(j.earlier[start:], j.matched.Bools)
+	}
+	switch {
+	case !j.lastChunk || !j.onlyTestsLeft():
+		return nil
+	case j.node.Kind == plan.JoinMark:
+		return j.next(j.out.gather(b, nil, nil, nil))
+	case j.node.Kind == plan.JoinAnti:
+		invert(j.matched.Bools)
+	}
+	if j.pairs.left = j.matched.True(j.pairs.left); len(j.pairs.left) == 0 {
+		return nil
+	}
+	return j.next(j.out.gather(b, j.pairs.left, nil, nil))
+}
+
+func invert(marks []bool) {
+	for i, marked := range marks {
+		marks[i] = !marked
+	}
+}
+
+// emitRight emits the right rows of the current chunk that the join keeps on their own.
+func (j *Join) emitRight() error {
+	if !j.node.Kind.KeepsRight() {
+		return nil
+	}
+	if j.node.Kind != plan.JoinRightSemi {
+		invert(j.rightMatched)
+	}
+	for rows := range slices.Chunk((&vector.Vector{Bools: j.rightMatched}).True(nil), j.env.BatchSize) {
+		if err := j.next(j.out.gather(nil, rows, j.hashed.rows, rows)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pairing assembles some columns of a join's two sides.
+type pairing struct {
+	columns []pairedColumn
+	batch   vector.Batch
+}
+
+type pairedColumn struct {
+	left, right int            // its position on that side, or -1
+	values      *vector.Vector // if both are -1, the mark
+}
+
+func newPairing(columns []plan.Column, left, right eval.Positions, mark *vector.Vector) *pairing {
+	p := &pairing{batch: vector.Batch{Columns: make([]*vector.Vector, len(columns))}}
+	for _, c := range columns {
+		paired := pairedColumn{-1, -1, mark}
+		if at, ok := left[c.ID]; ok {
+			paired = pairedColumn{at, -1, vector.New(c.Type)}
+		} else if at, ok := right[c.ID]; ok {
+			paired = pairedColumn{-1, at, vector.New(c.Type)}
+		}
+		p.columns = append(p.columns, paired)
+	}
+	return p
+}
+
+// gather returns the given rows of both sides. A nil leftRows means all, and a nil left means NULLs.
+func (p *pairing) gather(left *vector.Batch, leftRows vector.Selection, right *vector.Batch, rightRows vector.Selection) *vector.Batch {
+	if p.batch.Rows = len(leftRows); leftRows == nil {
+		p.batch.Rows = left.Rows
+	}
+	for i, c := range p.columns {
+		p.batch.Columns[i] = c.values
+		switch {
+		case c.right >= 0:
+			c.values.Gather(right.Columns[c.right], rightRows)
+		case c.left < 0:
+		case left == nil:
+			c.values.Reset(0)
+			c.values.AppendNulls(p.batch.Rows)
+		case leftRows == nil:
+			p.batch.Columns[i] = left.Columns[c.left]
+		default:
+			c.values.Gather(left.Columns[c.left], leftRows)
+		}
+	}
+	return &p.batch
+}

@@ -1,0 +1,122 @@
+package operator
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/howdah-mr/howdah/internal/memory"
+	"github.com/howdah-mr/howdah/internal/sql/exec/eval"
+	"github.com/howdah-mr/howdah/internal/sql/exec/keys"
+	"github.com/howdah-mr/howdah/internal/sql/plan"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+const (
+	indexBytesPerRow = 32
+	maxChunkBytes    = 1 << 30 // keeps a column's bytes within reach of its spans
+)
+
+// Source pushes some rows. It may be called more than once, and gives the same rows in the same order.
+type Source func(Push) error
+
+// Hashed is the right side of a join, indexed by key. It never changes, so joins may share it.
+type Hashed struct {
+	rows   *vector.Batch // for an outer join, a row of NULLs follows the last
+	index  *keys.Index
+	memory *memory.Reservation
+}
+
+// Release gives back h's share of the budget.
+func (h *Hashed) Release() { h.memory.Release() }
+
+// RightColumns returns the columns that the right side's source must push.
+func (j *Join) RightColumns() []plan.Column { return j.rightColumns }
+
+// Signature is equal for joins with one source that can share a [Hashed].
+func (j *Join) Signature() string {
+	_, right := plan.KeyExprs(j.node.Keys)
+	var ids []plan.ColumnID
+	for _, c := range slices.Concat(j.rightColumns, plan.Refs(right...)) {
+		ids = append(ids, c.ID)
+	}
+	return fmt.Sprint(j.node.Kind, ids, right)
+}
+
+// Hash reads all of right, which has about the given number of rows, for a map join.
+func (j *Join) Hash(right Source, rows int) (*Hashed, error) {
+	h := j.newHashed()
+	h.rows.Reset(rows + 1) // sizes the arrays once
+	h.rows.Reset(0)
+	err := right(func(b *vector.Batch) error {
+		h.rows.Append(b, nil)
+		return nil
+	})
+	if err == nil {
+		err = j.indexRows(h)
+	}
+	if err != nil {
+		return nil, err
+	}
+	h.memory.Grow(h.rows.Size() + h.index.Size())
+	return h, nil
+}
+
+// Use makes j a map join: rows pushed to it are joined with h.
+func (j *Join) Use(h *Hashed) { j.hashed, j.lastChunk = h, true }
+
+func (j *Join) newHashed() *Hashed {
+	return &Hashed{rows: vector.NewBatch(plan.Types(j.rightColumns)), memory: j.env.Budget.Reserve()}
+}
+
+func (j *Join) indexRows(h *Hashed) error {
+	_, exprs := plan.KeyExprs(j.node.Keys)
+	program, err := j.env.Compile(eval.PositionsOf(j.rightColumns), exprs...)
+	if err != nil {
+		return err
+	}
+	columns, err := program.Run(h.rows)
+	if err != nil {
+		return err
+	}
+	h.index = keys.NewIndex(columns, h.rows.Rows)
+	if j.padsRight() {
+		for _, c := range h.rows.Columns {
+			c.AppendNulls(1)
+		}
+	}
+	return nil
+}
+
+// Run joins two whole sides, for a reducer. If right does not fit in the budget it is hashed a
+// chunk at a time, and left is read once for each; unlike partitioning, that cannot fail on skew.
+func (j *Join) Run(left, right Source) error {
+	j.earlier = j.earlier[:0]
+	chunk := j.newHashed()
+	defer chunk.Release()
+	err := right(func(b *vector.Batch) error {
+		chunk.rows.Append(b, nil)
+		if size := 2*int64(chunk.rows.PageSize()) + indexBytesPerRow*int64(chunk.rows.Rows); size < maxChunkBytes && fit(chunk.memory, size) {
+			return nil
+		}
+		defer chunk.rows.Reset(0)
+		return j.runChunk(left, chunk, false)
+	})
+	if err != nil {
+		return err
+	}
+	return j.runChunk(left, chunk, true)
+}
+
+func (j *Join) runChunk(left Source, chunk *Hashed, last bool) error {
+	if err := j.indexRows(chunk); err != nil {
+		return err
+	}
+	j.hashed, j.lastChunk, j.position = chunk, last, 0
+	if j.node.Kind.KeepsRight() {
+		j.rightMatched = vector.Zeroed(j.rightMatched, chunk.rows.Rows)
+	}
+	if err := left(j.Push); err != nil {
+		return err
+	}
+	return j.emitRight()
+}

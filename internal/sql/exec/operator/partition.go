@@ -1,0 +1,135 @@
+package operator
+
+import (
+	"math/bits"
+
+	"github.com/howdah-mr/howdah/internal/memory"
+	"github.com/howdah-mr/howdah/internal/sql/exec/keys"
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// A pager's buffers together stay near pagerBytes, so that they stay in the cache.
+const (
+	pagerBytes   = 2 << 20
+	minPageBytes = 16 << 10
+	maxPageBytes = 256 << 10
+	maxPageRows  = 1 << 14
+)
+
+// Pager sorts rows into partitions, and packs those of each into pages, in order.
+type Pager struct {
+	columns   []*types.Type
+	buffers   []*vector.Batch
+	rows      []vector.Selection
+	pageBytes int
+	memory    *memory.Reservation
+	emit      func(partition, rows int, page []byte) error
+}
+
+// NewPager returns a Pager that hands each finished page to emit, for keeps.
+func NewPager(env *Env, columns []*types.Type, partitions int, emit func(partition, rows int, page []byte) error) *Pager {
+	return &Pager{
+		columns: columns, emit: emit, memory: env.Budget.Reserve(),
+		buffers: make([]*vector.Batch, partitions), rows: make([]vector.Selection, partitions),
+		pageBytes: min(max(pagerBytes/partitions, minPageBytes), maxPageBytes),
+	}
+}
+
+// Push adds all of b to the first partition.
+func (p *Pager) Push(b *vector.Batch) error { return p.add(0, b, nil) }
+
+// Scatter adds each row of b to its partition.
+func (p *Pager) Scatter(b *vector.Batch, partitions []int32) error {
+	for row, partition := range partitions {
+		p.rows[partition] = append(p.rows[partition], int32(row))
+	}
+	for partition, rows := range p.rows {
+		if len(rows) > 0 {
+			p.rows[partition] = rows[:0]
+			if err := p.add(partition, b, rows); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (p *Pager) add(partition int, b *vector.Batch, rows vector.Selection) error {
+	if p.buffers[partition] == nil {
+		p.buffers[partition] = vector.NewBatch(p.columns)
+		p.memory.Grow(int64(p.pageBytes))
+	}
+	buffer := p.buffers[partition]
+	if buffer.Append(b, rows); buffer.Rows < maxPageRows && buffer.PageSize() < p.pageBytes {
+		return nil
+	}
+	return p.finishPage(partition)
+}
+
+func (p *Pager) finishPage(partition int) error {
+	buffer := p.buffers[partition]
+	if buffer == nil || buffer.Rows == 0 {
+		return nil
+	}
+	defer buffer.Reset(0)
+	return p.emit(partition, buffer.Rows, buffer.Page())
+}
+
+// Flush finishes the pages that are not full.
+func (p *Pager) Flush() error {
+	for partition := range p.buffers {
+		if err := p.finishPage(partition); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close gives back the buffers' memory.
+func (p *Pager) Close() { p.memory.Release() }
+
+// Spreader assigns rows to partitions by a hash of their keys.
+type Spreader struct {
+	// Level makes the assignment independent of that at other levels, so that a partition can be cut again.
+	Level      int
+	hashes     []uint64
+	partitions []int32
+}
+
+// Spread returns which of count partitions each of the n rows of columns belongs to.
+func (s *Spreader) Spread(columns []*vector.Vector, n, count int) []int32 {
+	s.hashes, s.partitions = keys.Hash(s.hashes, columns, n), vector.Resize(s.partitions, n)
+	turn := 11 * s.Level
+	for i, h := range s.hashes {
+		s.partitions[i] = int32(bits.RotateLeft64(h, turn) >> 32 * uint64(count) >> 32)
+	}
+	return s.partitions
+}
+
+// Unpager pushes pages as batches.
+type Unpager struct {
+	env    *Env
+	reader vector.PageReader
+	picker *Picker
+	views  vector.Views
+}
+
+// NewUnpager returns an Unpager for pages with the given columns. picker, if not nil, chooses among them.
+func NewUnpager(env *Env, columns []*types.Type, picker *Picker) *Unpager {
+	return &Unpager{env: env, reader: vector.NewPageReader(columns), picker: picker}
+}
+
+// Unpage pushes the rows of page to next.
+func (u *Unpager) Unpage(page []byte, next Push) error {
+	b := u.reader.Read(page)
+	if u.picker != nil {
+		b = u.picker.Pick(b.Rows, b.Columns)
+	}
+	for start := 0; start < b.Rows; start += u.env.BatchSize {
+		if err := next(u.views.Of(b.Columns, start, min(start+u.env.BatchSize, b.Rows))); err != nil {
+			return err
+		}
+	}
+	return u.env.Running.Err()
+}

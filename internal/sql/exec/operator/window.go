@@ -1,0 +1,178 @@
+package operator
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/howdah-mr/howdah/internal/sql/exec/eval"
+	"github.com/howdah-mr/howdah/internal/sql/plan"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// What a row begins, relative to the row before it.
+const (
+	beginsNothing byte = iota
+	beginsPeers
+	beginsPartition
+)
+
+// place locates a row among those of a window's input. Ends are exclusive.
+type place struct {
+	row                int
+	start, end         int // of its partition
+	peerStart, peerEnd int // of the rows that tie with it
+	denseRank          int
+}
+
+// windowFunction fills out with its result for each of places, which are consecutive rows.
+type windowFunction func(out *vector.Vector, places []place) error
+
+// window takes rows sorted by partition and order, and emits a page of them
+// as soon as every partition in it is complete.
+type window struct {
+	env       *Env
+	order     []plan.SortKey
+	stored    []plan.Expr   // the carried columns, the keys, then the functions' arguments
+	inputs    *eval.Program // of stored
+	carried   int
+	partition int // how many of the keys are the partition's
+	functions []windowFunction
+	results   *vector.Batch
+	picker    *Picker
+	next      Push
+
+	rows     rowStore
+	reader   *cursor
+	failure  error         // of any cursor
+	last     *vector.Batch // the keys of the latest row, if there is one
+	begins   []byte        // for each row from current.row on
+	complete int           // rows before this are in partitions that have ended
+	current  place         // row is the next to emit; the rest describes the one before it
+	places   []place
+}
+
+func newWindow(env *Env, n *plan.Window, wanted []plan.Column, next Push) (Operator, []plan.Column, error) {
+	var computed []plan.Column
+	for _, call := range n.Calls {
+		computed = append(computed, call.Column)
+	}
+	carried := without(wanted, eval.PositionsOf(computed))
+	keys := slices.Concat(n.PartitionBy, plan.SortExprs(n.OrderBy))
+	w := &window{
+		env: env, order: n.OrderBy, stored: slices.Concat(plan.Reads(carried), keys), next: next,
+		carried: len(carried), partition: len(n.PartitionBy),
+		last: vector.NewBatch(plan.ResultTypes(keys)), results: vector.NewBatch(plan.Types(computed)),
+	}
+	w.reader = w.newCursor()
+	for _, call := range n.Calls {
+		f, err := w.newFunction(call)
+		if err != nil {
+			return nil, nil, err
+		}
+		w.functions = append(w.functions, f)
+	}
+	w.rows = rowStore{env: env, columns: plan.ResultTypes(w.stored), memory: env.Budget.Reserve()}
+	input := plan.Refs(w.stored...)
+	var err error
+	if w.inputs, err = env.Compile(eval.PositionsOf(input), w.stored...); err != nil {
+		return nil, nil, err
+	}
+	w.picker, err = NewPicker(slices.Concat(carried, computed), wanted)
+	return w, input, err
+}
+
+func (w *window) newCursor() *cursor { return &cursor{store: &w.rows, failure: &w.failure} }
+
+// store has exprs kept with each row, and returns the column of the first.
+func (w *window) store(exprs ...plan.Expr) int {
+	w.stored = append(w.stored, exprs...)
+	return len(w.stored) - len(exprs)
+}
+
+func (w *window) Push(b *vector.Batch) error {
+	columns, err := w.inputs.Run(b)
+	if err != nil {
+		return err
+	}
+	w.noteBeginnings(columns[w.carried:w.carried+len(w.last.Columns)], b.Rows)
+	if err := w.rows.add(&vector.Batch{Columns: columns, Rows: b.Rows}); err != nil {
+		return err
+	}
+	return w.emitComplete()
+}
+
+func (w *window) noteBeginnings(keys []*vector.Vector, n int) {
+	before, at := w.last.Columns, w.last.Rows-1
+	for i := range n {
+		begins := beginsNothing
+		switch {
+		case at < 0 || vector.CompareRows(before[:w.partition], at, keys, i) != 0:
+			begins, w.complete = beginsPartition, w.rows.end+i
+		case vector.CompareRows(before[w.partition:], at, keys[w.partition:], i) != 0:
+			begins = beginsPeers
+		}
+		w.begins = append(w.begins, begins)
+		before, at = keys, i
+	}
+	w.last.Reset(0)
+	w.last.Append(&vector.Batch{Columns: keys}, vector.Selection{int32(n - 1)})
+}
+
+func (w *window) emitComplete() error {
+	for w.current.row < w.complete {
+		page := w.rows.pageOf(w.current.row)
+		if page.end > w.complete {
+			break
+		}
+		w.locate(page.end - page.start)
+		for i, f := range w.functions {
+			if err := f(w.results.Columns[i], w.places); err != nil {
+				return err
+			}
+		}
+		columns, _ := w.reader.at(page.start)
+		if w.failure != nil {
+			return w.failure
+		}
+		if err := w.next(w.picker.Pick(len(w.places), columns[:w.carried], w.results.Columns)); err != nil {
+			return err
+		}
+		w.rows.dropBefore(w.current.start)
+	}
+	return w.env.Running.Err()
+}
+
+// locate fills w.places for the next n rows, and moves past them.
+func (w *window) locate(n int) {
+	w.places = vector.Resize(w.places, n)
+	p := w.current
+	for i := range w.places {
+		begins, later := w.begins[i], w.begins[i+1:]
+		if begins == beginsPartition {
+			p.start, p.end, p.denseRank = p.row, w.rows.end, 0
+			if length := bytes.IndexByte(later, beginsPartition); length >= 0 {
+				p.end = p.row + 1 + length
+			}
+		}
+		if begins != beginsNothing {
+			p.peerStart, p.peerEnd, p.denseRank = p.row, p.row+1, p.denseRank+1
+			for p.peerEnd < p.end && later[p.peerEnd-p.row-1] == beginsNothing {
+				p.peerEnd++
+			}
+		}
+		w.places[i] = p
+		p.row++
+	}
+	w.current, w.begins = p, w.begins[n:]
+}
+
+func (w *window) Flush() error {
+	w.complete = w.rows.end
+	err := w.emitComplete()
+	w.last.Reset(0)
+	w.rows.close()
+	w.current.row, w.begins = w.rows.end, nil
+	return err
+}
+
+func (w *window) Close() { w.rows.close() }

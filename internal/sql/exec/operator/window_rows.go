@@ -1,0 +1,116 @@
+package operator
+
+import (
+	"slices"
+
+	"github.com/howdah-mr/howdah/internal/memory"
+	"github.com/howdah-mr/howdah/internal/shuffle"
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// rowStore holds the rows that a window still needs, numbered from the start of its
+// input. One partition may be larger than memory, so pages spill and are read through cursors.
+type rowStore struct {
+	env     *Env
+	columns []*types.Type
+	pages   []*storedPage
+	end     int
+	memory  *memory.Reservation
+	spare   *vector.Batch
+	spill   *spill
+	spilled int
+}
+
+type storedPage struct {
+	start, end int
+	batch      *vector.Batch // nil if spilled
+	size       int64         // reserved for batch
+	block      int           // in the spill
+	// The state of each aggregate over the whole page, made when a frame first spans it.
+	states map[*frameAggregate]*vector.Vector
+}
+
+func (s *rowStore) add(b *vector.Batch) error {
+	page := &storedPage{start: s.end, end: s.end + b.Rows, batch: s.spare}
+	s.pages, s.end, s.spare = append(s.pages, page), page.end, nil
+	if page.batch == nil {
+		page.batch = vector.NewBatch(s.columns)
+	}
+	page.batch.Reset(0)
+	page.batch.Append(b, nil)
+	if size := page.batch.Size(); s.memory.TryGrow(size) {
+		page.size = size
+		return nil
+	}
+	if s.spill == nil {
+		s.spill = newSpill(s.env, 1)
+	}
+	s.spare, page.batch, page.block = page.batch, nil, s.spilled
+	s.spilled++
+	return s.spill.put(0, b.Rows, s.spare.Page())
+}
+
+// dropBefore forgets the pages that end at or before row.
+func (s *rowStore) dropBefore(row int) {
+	for len(s.pages) > 0 && s.pages[0].end <= row {
+		if page := s.pages[0]; page.batch != nil {
+			s.memory.Shrink(page.size)
+			s.spare = page.batch
+		}
+		s.pages[0], s.pages = nil, s.pages[1:]
+	}
+}
+
+func (s *rowStore) pageOf(row int) *storedPage {
+	at, _ := slices.BinarySearchFunc(s.pages, row, func(p *storedPage, row int) int { return p.end - 1 - row })
+	return s.pages[at]
+}
+
+func (s *rowStore) close() {
+	s.spill.close()
+	s.memory.Release()
+	s.pages, s.spill, s.spilled = nil, nil, 0
+}
+
+// cursor reads a rowStore, quickly while it stays within a page. A failure to read a
+// spilled page is kept in *failure, and the page then reads as NULLs.
+type cursor struct {
+	store   *rowStore
+	failure *error
+	page    *storedPage
+	batch   *vector.Batch
+	reader  vector.PageReader
+	buffer  shuffle.Buffer
+}
+
+// at returns the columns of the page that holds row, and the row's position in them.
+func (c *cursor) at(row int) ([]*vector.Vector, int) {
+	if c.page == nil || row < c.page.start || row >= c.page.end {
+		c.load(c.store.pageOf(row))
+	}
+	return c.batch.Columns, row - c.page.start
+}
+
+func (c *cursor) load(page *storedPage) {
+	if c.page, c.batch = page, page.batch; c.batch != nil {
+		return
+	}
+	data, err := c.store.spill.Load(0, page.block, &c.buffer)
+	if err != nil {
+		*c.failure, c.batch = err, vector.NewBatch(c.store.columns)
+		for _, column := range c.batch.Columns {
+			column.AppendNulls(page.end - page.start)
+		}
+		return
+	}
+	if c.reader == (vector.PageReader{}) {
+		c.reader = vector.NewPageReader(c.store.columns)
+	}
+	c.batch = c.reader.Read(data)
+}
+
+func (c *cursor) isNull(column, row int) bool {
+	columns, i := c.at(row)
+	return columns[column].IsNull(i)
+}
