@@ -85,7 +85,7 @@ func (c *compiler) readShared(n *plan.Shared) *plan.Scratch {
 		c.shared[n.Source] = source
 	}
 	at := eval.PositionsOf(source.Out)
-	read := &plan.Scratch{Stage: source.Stage, Out: n.Out}
+	read := &plan.Scratch{Stage: source.Stage, Stored: source.Stored, Out: n.Out}
 	for _, id := range n.Picks {
 		read.Picks = append(read.Picks, source.Picks[at[id]])
 	}

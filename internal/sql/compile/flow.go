@@ -134,6 +134,7 @@ func (c *compiler) materialize(f *flow) *plan.Scratch {
 		}
 	}
 	scratch := &plan.Scratch{Out: f.columns(), Stage: c.finish(f).ID}
+	scratch.Stored = plan.Types(scratch.Out)
 	for i := range scratch.Out {
 		scratch.Picks = append(scratch.Picks, i)
 	}

@@ -1,5 +1,7 @@
 package plan
 
+import "github.com/howdah-mr/howdah/internal/types"
+
 // Stage is one MapReduce job of a query.
 type Stage struct {
 	// ID is unique within the query, counts from 1, and names the stage's scratch data.
@@ -43,9 +45,10 @@ type Map struct {
 
 // Scratch reads what an earlier stage produced: Out[i] is that stage's column number Picks[i].
 type Scratch struct {
-	Stage int
-	Picks []int
-	Out   []Column
+	Stage  int
+	Stored []*types.Type // of all that stage's columns
+	Picks  []int
+	Out    []Column
 }
 
 // Shuffled reads, in a reducer, the rows of the maps with this Side, in the order of the maps.

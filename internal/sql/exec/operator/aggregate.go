@@ -67,7 +67,7 @@ func newAggregate(env *Env, n *plan.Aggregate, wanted []plan.Column, next Push) 
 		return nil, nil, err
 	}
 	a.groups = newGroups(env, plan.ResultTypes(exprs[:len(n.Keys)]), functions, labels)
-	a.picker, err = NewPicker((&plan.Aggregate{Keys: n.Keys, Calls: calls}).Columns(), wanted)
+	a.picker, err = NewPicker(eval.PositionsOf((&plan.Aggregate{Keys: n.Keys, Calls: calls}).Columns()), wanted)
 	return a, input, err
 }
 

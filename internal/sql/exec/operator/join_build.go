@@ -2,7 +2,6 @@ package operator
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/howdah-mr/howdah/internal/memory"
 	"github.com/howdah-mr/howdah/internal/sql/exec/eval"
@@ -35,11 +34,18 @@ func (j *Join) RightColumns() []plan.Column { return j.rightColumns }
 // Signature is equal for joins with one source that can share a [Hashed].
 func (j *Join) Signature() string {
 	_, right := plan.KeyExprs(j.node.Keys)
+	return fmt.Sprint(j.node.Kind, Signature(plan.Reads(j.rightColumns)...), Signature(right...))
+}
+
+// Signature is equal for lists of expressions that compute the same from the same columns.
+func Signature(exprs ...plan.Expr) string {
 	var ids []plan.ColumnID
-	for _, c := range slices.Concat(j.rightColumns, plan.Refs(right...)) {
-		ids = append(ids, c.ID)
+	for _, e := range exprs {
+		for _, c := range plan.Refs(e) {
+			ids = append(ids, c.ID)
+		}
 	}
-	return fmt.Sprint(j.node.Kind, ids, right)
+	return fmt.Sprint(ids, exprs)
 }
 
 // Hash reads all of right, which has about the given number of rows, for a map join.

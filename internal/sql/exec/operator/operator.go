@@ -93,9 +93,8 @@ type Picker struct {
 	batch vector.Batch
 }
 
-// NewPicker returns a Picker that takes wanted out of have.
-func NewPicker(have, wanted []plan.Column) (*Picker, error) {
-	at := eval.PositionsOf(have)
+// NewPicker returns a Picker that takes wanted out of the columns that stand at at.
+func NewPicker(at eval.Positions, wanted []plan.Column) (*Picker, error) {
 	p := &Picker{picks: make([]int, len(wanted))}
 	p.batch.Columns = make([]*vector.Vector, len(wanted))
 	for i, c := range wanted {

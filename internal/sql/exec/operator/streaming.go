@@ -48,7 +48,7 @@ func newProject(env *Env, n *plan.Project, wanted []plan.Column, next Push) (Ope
 }
 
 func newExpand(env *Env, n *plan.Expand, wanted []plan.Column, next Push) (Operator, []plan.Column, error) {
-	picker, err := NewPicker(n.Out, wanted)
+	picker, err := NewPicker(eval.PositionsOf(n.Out), wanted)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -140,7 +140,7 @@ func newGenerate(env *Env, n *plan.Generate, wanted []plan.Column, next Push) (O
 	if g.kernel, err = table.NewKernel(); err != nil {
 		return nil, nil, err
 	}
-	g.picker, err = NewPicker(slices.Concat(carried, n.Out), wanted)
+	g.picker, err = NewPicker(eval.PositionsOf(slices.Concat(carried, n.Out)), wanted)
 	return g, input, err
 }
 

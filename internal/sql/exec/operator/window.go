@@ -77,7 +77,7 @@ func newWindow(env *Env, n *plan.Window, wanted []plan.Column, next Push) (Opera
 	if w.inputs, err = env.Compile(eval.PositionsOf(input), w.stored...); err != nil {
 		return nil, nil, err
 	}
-	w.picker, err = NewPicker(slices.Concat(carried, computed), wanted)
+	w.picker, err = NewPicker(eval.PositionsOf(slices.Concat(carried, computed)), wanted)
 	return w, input, err
 }
 

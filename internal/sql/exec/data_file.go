@@ -1,0 +1,84 @@
+package exec
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/howdah-mr/howdah/internal/format"
+	"github.com/howdah-mr/howdah/internal/fs"
+	"github.com/howdah-mr/howdah/internal/jobspec"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// A file that buffers less than this is not worth ending early to save memory.
+const minSqueezedBytes = 4 << 20
+
+// dataFile is a file of a table that is being written.
+type dataFile struct {
+	jobspec.OutputFile
+	target *target
+	file   fs.Writer
+	writer format.Writer
+}
+
+// Write counts the bytes on their way from the format to the file.
+func (f *dataFile) Write(p []byte) (int, error) {
+	f.Bytes += int64(len(p))
+	return f.file.Write(p)
+}
+
+func (f *dataFile) write(b *vector.Batch) error {
+	f.Rows += int64(b.Rows)
+	return f.writer.Write(b)
+}
+
+// create opens a file for t, first finishing the oldest if too many are open. The
+// name starts with the bucket's number, and is unique to the attempt.
+func (s *fileSink) create(t *target) error {
+	if len(s.open) == maxOpenFiles {
+		if err := s.finish(0); err != nil {
+			return err
+		}
+	}
+	s.created++
+	path := s.dir.Join(t.label, fmt.Sprintf("%06d_%s_%d%s", t.bucket, s.name, s.created, s.format.Suffix(s.worker.conf)))
+	file, err := path.Create()
+	if err != nil {
+		return err
+	}
+	t.file = &dataFile{target: t, file: file}
+	t.file.OutputFile = jobspec.OutputFile{Output: s.worker.Stage.Output, Path: path.String(), Label: t.label}
+	s.open = append(s.open, t.file)
+	t.file.writer, err = s.format.Create(t.file, s.worker.conf)
+	return err
+}
+
+// finish ends the ith open file. It is synced in the background, as that is mostly waiting.
+func (s *fileSink) finish(i int) error {
+	f := s.open[i]
+	if err := f.writer.Close(); err != nil {
+		return err
+	}
+	s.open, s.finished = slices.Delete(s.open, i, i+1), append(s.finished, f)
+	f.target.file, f.writer = nil, nil
+	s.closing.Go(func() error { return errors.Join(f.file.Sync(), f.file.Close()) })
+	return nil
+}
+
+// stayInBudget ends the file that buffers most, if the budget cannot cover them all.
+func (s *fileSink) stayInBudget() error {
+	var buffered int64
+	for _, f := range s.open {
+		buffered += f.writer.Buffered()
+	}
+	if buffered <= s.memory.Size() || s.memory.TryGrow(buffered-s.memory.Size()) {
+		return nil
+	}
+	largest := slices.MaxFunc(s.open, func(a, b *dataFile) int { return cmp.Compare(a.writer.Buffered(), b.writer.Buffered()) })
+	if largest.writer.Buffered() < minSqueezedBytes {
+		return nil
+	}
+	return s.finish(slices.Index(s.open, largest))
+}

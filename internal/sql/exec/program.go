@@ -1,0 +1,104 @@
+package exec
+
+import (
+	"encoding/json"
+	"errors"
+	"sync"
+
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/format"
+	"github.com/howdah-mr/howdah/internal/jobspec"
+	"github.com/howdah-mr/howdah/internal/sql/exec/eval"
+	"github.com/howdah-mr/howdah/internal/sql/exec/keys"
+	"github.com/howdah-mr/howdah/internal/sql/exec/operator"
+	"github.com/howdah-mr/howdah/internal/task"
+)
+
+// program is one job in one process. Its tasks share what is built from earlier stages' rows.
+type program struct {
+	*payload
+	engine *Engine
+	env    task.Env
+	conf   *conf.Conf
+
+	hashed  shared[*operator.Hashed]
+	filters shared[*keys.Filter]
+}
+
+func (p *program) Map(t *task.Context) error {
+	m := p.Stage.Maps[t.Split.Input]
+	w := p.newTaskWorker(t, 0)
+	defer w.close()
+	wanted, err := w.openMapSink(m)
+	if err == nil {
+		err = w.runMap(m.Root, wanted, t.Split.Pieces)
+	}
+	return conclude(t, err, w)
+}
+
+func (p *program) Close() error {
+	p.hashed.each((*operator.Hashed).Release)
+	return nil
+}
+
+// conclude reports what the workers of an attempt found, or says whether err is worth a retry.
+func conclude(t *task.Context, err error, workers ...*worker) error {
+	if err != nil {
+		if isPermanent(t, err) {
+			return jobspec.Permanent(err)
+		}
+		return err
+	}
+	var problems format.Problems
+	for _, w := range workers {
+		problems.Merge(w.allProblems())
+	}
+	if problems.Count == 0 {
+		return nil
+	}
+	data, err := json.Marshal(problems)
+	t.SetResult(data)
+	return err
+}
+
+// isPermanent holds for errors in the data. Anything else may be the fault of a node or of a
+// script, but within one process only the latter is likely to pass.
+func isPermanent(t *task.Context, err error) bool {
+	_, inData := errors.AsType[*eval.Error](err)
+	_, inScript := errors.AsType[scriptError](err)
+	return inData || t.ID.Job.IsLocal() && !inScript && t.Err() == nil
+}
+
+// shared holds values that the first task to need them builds, while the others wait.
+type shared[T comparable] struct{ entries sync.Map }
+
+type sharedEntry[T comparable] struct {
+	mu    sync.Mutex
+	value T
+}
+
+// get returns the value for key. A failure is not kept, since it may be the attempt's own.
+func (s *shared[T]) get(key string, build func() (T, error)) (_ T, err error) {
+	stored, _ := s.entries.LoadOrStore(key, &sharedEntry[T]{})
+	entry := stored.(*sharedEntry[T])
+	entry.mu.Lock()
+	defer entry.mu.Unlock()
+	var none T
+	if entry.value == none {
+		built, err := build()
+		if err != nil {
+			return none, err
+		}
+		entry.value = built
+	}
+	return entry.value, nil
+}
+
+func (s *shared[T]) each(visit func(T)) {
+	var none T
+	for _, stored := range s.entries.Range {
+		if value := stored.(*sharedEntry[T]).value; value != none {
+			visit(value)
+		}
+	}
+}

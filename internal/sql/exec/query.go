@@ -1,0 +1,195 @@
+package exec
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/format"
+	"github.com/howdah-mr/howdah/internal/jobspec"
+	"github.com/howdah-mr/howdah/internal/sql/exec/operator"
+	"github.com/howdah-mr/howdah/internal/sql/function"
+	"github.com/howdah-mr/howdah/internal/sql/plan"
+	"github.com/howdah-mr/howdah/internal/task"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// Query is one statement on its way through its stages. It is safe for concurrent use.
+type Query struct {
+	engine    *Engine
+	number    int64
+	env       task.Env
+	conf      *conf.Conf
+	functions *function.Env
+
+	mu       sync.Mutex
+	outputs  map[int][]jobspec.OutputFile // by stage; a stage is here from the time its spec is made
+	problems format.Problems
+}
+
+// NewQuery starts a statement. The caller closes it.
+func (e *Engine) NewQuery(env task.Env, cfg *conf.Conf, functions *function.Env) *Query {
+	return &Query{
+		engine: e, number: e.queries.Add(1), env: env, conf: cfg, functions: functions,
+		outputs: map[int][]jobspec.OutputFile{},
+	}
+}
+
+// Placement says where a job will run.
+type Placement struct {
+	// ScratchDir is empty for a job of this process. Otherwise it is a directory of the
+	// query's own, which the job's tasks can reach and the caller removes.
+	ScratchDir string
+	// Cluster is set if the tasks will run on other machines.
+	Cluster bool
+}
+
+// Spec returns the job for a stage whose parents have finished. The caller adds the job's
+// configuration, name and shipped files. reducers counts only if the stage leaves that open.
+func (q *Query) Spec(stage *plan.Stage, reducers int, where Placement) (jobspec.Spec, error) {
+	work := &payload{Stage: stage, Env: q.functions, Space: q.space(stage.ID), Dir: where.ScratchDir}
+	spec := jobspec.Spec{Program: ProgramName, Payload: work}
+	var err error
+	if work.Inputs, err = q.inputs(stage, where.ScratchDir); err != nil {
+		return spec, err
+	}
+	size, _ := q.Input(stage)
+	if stage.Reduce != nil {
+		if spec.Reducers = stage.Reducers; spec.Reducers == 0 {
+			spec.Reducers = max(reducers, 1)
+		}
+		work.Lanes = lanes(stage, size, spec.Reducers, q.env.Budget.Limit())
+	}
+	q.setOutput(stage.ID, nil)
+	spec.Splits, err = q.splits(work, q.splitSize(stage, size, where.Cluster))
+	return spec, err
+}
+
+func (q *Query) space(stage int) string { return fmt.Sprintf("%d.%d", q.number, stage) }
+
+func (q *Query) output(stage int) []jobspec.OutputFile {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.outputs[stage]
+}
+
+func (q *Query) setOutput(stage int, files []jobspec.OutputFile) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.outputs[stage] = files
+}
+
+// inputs returns the scratch data that stage reads, copied to dir unless that is empty.
+func (q *Query) inputs(stage *plan.Stage, dir string) (map[int][]jobspec.OutputFile, error) {
+	inputs := make(map[int][]jobspec.OutputFile, len(stage.Parents))
+	for _, parent := range stage.Parents {
+		inputs[parent] = q.output(parent)
+		if dir == "" {
+			continue
+		}
+		path, err := q.env.FS.Resolve(dir)
+		if err != nil {
+			return nil, err
+		}
+		name := fmt.Sprintf("stage-%d-for-%d", parent, stage.ID)
+		if inputs[parent], err = q.engine.scratch.Export(q.env.FS, inputs[parent], path, name); err != nil {
+			return nil, err
+		}
+	}
+	return inputs, nil
+}
+
+// Input returns how much the maps of a stage will read, in how many files.
+func (q *Query) Input(stage *plan.Stage) (bytes int64, files int) {
+	for _, m := range stage.Maps {
+		switch source := plan.Source(m.Root).(type) {
+		case *plan.Scan:
+			bytes += source.Bytes()
+			for _, part := range source.Parts {
+				files += len(part.Files)
+			}
+		case *plan.Scratch:
+			bytes, files = bytes+q.Size(source.Stage).Bytes, files+1
+		}
+	}
+	return bytes, files
+}
+
+// Finished records the results of a stage's job, and returns the files that it wrote, in task order.
+func (q *Query) Finished(stage *plan.Stage, results []jobspec.Result) ([]jobspec.OutputFile, error) {
+	var files []jobspec.OutputFile
+	for _, result := range results {
+		files = append(files, result.Files...)
+		if len(result.Data) > 0 {
+			var problems format.Problems
+			if err := json.Unmarshal(result.Data, &problems); err != nil {
+				return nil, fmt.Errorf("decode the result of %s: %w", result.Attempt, err)
+			}
+			q.note(problems)
+		}
+	}
+	q.setOutput(stage.ID, files)
+	return files, nil
+}
+
+func (q *Query) note(problems format.Problems) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.problems.Merge(problems)
+}
+
+// Size returns how much a finished stage produced.
+func (q *Query) Size(stage int) plan.Size { return sizeOf(q.output(stage)) }
+
+func sizeOf(files []jobspec.OutputFile) (size plan.Size) {
+	for _, f := range files {
+		size.Rows, size.Bytes = size.Rows+f.Rows, size.Bytes+f.Bytes
+	}
+	return size
+}
+
+// Problems returns the fields that did not parse, in the stages and the fetch so far.
+func (q *Query) Problems() format.Problems {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.problems
+}
+
+// Fetch runs a program's fetch pipeline here, and passes its rows to emit in order.
+// A batch is borrowed until emit returns; an error from emit ends the fetch.
+func (q *Query) Fetch(ctx context.Context, root plan.Node, emit func(*vector.Batch) error) error {
+	stage := &plan.Stage{Maps: []plan.Map{{Root: root}}}
+	work := &payload{Stage: stage, Env: q.functions}
+	if source, ok := plan.Source(root).(*plan.Scratch); ok {
+		work.Inputs = map[int][]jobspec.OutputFile{source.Stage: q.output(source.Stage)}
+	}
+	w := (&program{engine: q.engine, payload: work, env: q.env, conf: q.conf}).newWorker(ctx)
+	defer w.close()
+	w.operators = []operator.Operator{callback(emit)}
+	err := w.runMap(root, root.Columns(), wholeFiles(work, plan.Source(root)))
+	q.note(w.allProblems())
+	return err
+}
+
+// callback is the sink of a fetch.
+type callback func(*vector.Batch) error
+
+func (c callback) Push(b *vector.Batch) error { return c(b) }
+
+func (callback) Flush() error { return nil }
+
+func (callback) Close() {}
+
+// Release frees the scratch data of a stage that nothing will read again.
+func (q *Query) Release(stage int) error { return q.engine.scratch.Drop(q.space(stage)) }
+
+// Close frees all scratch data. No job of the query may be running.
+func (q *Query) Close() (err error) {
+	for stage := range q.outputs {
+		err = errors.Join(err, q.Release(stage))
+	}
+	return err
+}

@@ -1,0 +1,155 @@
+package exec
+
+import (
+	"maps"
+	"slices"
+	"sync/atomic"
+
+	"github.com/howdah-mr/howdah/internal/jobspec"
+	"github.com/howdah-mr/howdah/internal/shuffle"
+	"github.com/howdah-mr/howdah/internal/sql/exec/eval"
+	"github.com/howdah-mr/howdah/internal/sql/exec/operator"
+	"github.com/howdah-mr/howdah/internal/sql/plan"
+	"github.com/howdah-mr/howdah/internal/task"
+)
+
+const (
+	// A block's tag is its lane times sides, plus its side.
+	sides = 2
+	// A reducer with no more input than this takes it as one stream.
+	tinyInputBytes = 256 << 10
+	// So does one with up to this much, if it should then give its groups in key order.
+	smallInputBytes = 4 << 20
+)
+
+// Reduce takes its lanes in turn, on as many cores as are free.
+func (p *program) Reduce(t *task.Context) error {
+	blocks, err := t.Input.Blocks(t)
+	if err != nil {
+		return err
+	}
+	size := 0
+	for _, block := range blocks {
+		size += block.Size
+	}
+	lanes := [][]shuffle.Block{blocks}
+	if size > smallInputBytes || size > tinyInputBytes && !sortsIfSmall(p.Stage.Reduce) {
+		lanes = byLane(blocks)
+	}
+	reducers := make([]*reducer, t.Cores.Size())
+	var done atomic.Int64
+	err = t.Parallel(len(lanes), func(number, lane int) error {
+		if reducers[number] == nil {
+			reducers[number] = &reducer{worker: p.newTaskWorker(t, number)}
+			if err := reducers[number].open(size > smallInputBytes); err != nil {
+				return err
+			}
+		}
+		defer func() { t.SetProgress(float64(done.Add(1)) / float64(len(lanes))) }()
+		return reducers[number].reduce(lanes[lane])
+	})
+	var workers []*worker
+	for _, r := range reducers {
+		if r != nil {
+			defer r.close()
+			workers = append(workers, r.worker)
+		}
+	}
+	if err == nil {
+		err = t.Parallel(len(workers), func(_, i int) error { return workers[i].flush(0) })
+	}
+	return conclude(t, err, workers...)
+}
+
+func sortsIfSmall(root plan.Node) (found bool) {
+	plan.Walk(root, func(n plan.Node) {
+		sort, ok := n.(*plan.Sort)
+		found = found || ok && sort.IfSmall
+	})
+	return found
+}
+
+func byLane(blocks []shuffle.Block) (lanes [][]shuffle.Block) {
+	found := map[int][]shuffle.Block{}
+	for _, block := range blocks {
+		found[block.Tag/sides] = append(found[block.Tag/sides], block)
+	}
+	for _, lane := range slices.Sorted(maps.Keys(found)) {
+		lanes = append(lanes, found[lane])
+	}
+	return lanes
+}
+
+// reducer is a worker that reads from the shuffle.
+type reducer struct {
+	*worker
+	join     *operator.Join // if the two sides meet in one
+	unpagers [sides]*operator.Unpager
+	buffers  [sides]shuffle.Buffer
+}
+
+func (r *reducer) open(large bool) error {
+	r.skipSmall = large
+	wanted, err := r.openOutput(r.Stage.Reduce.Columns(), jobspec.ReduceOutputRecords)
+	if err != nil {
+		return err
+	}
+	source, wanted, err := r.build(r.Stage.Reduce, wanted)
+	if err != nil {
+		return err
+	}
+	if join, ok := source.(*plan.Join); ok {
+		if r.join, wanted, err = operator.NewJoin(r.ops, join, wanted, r.head()); err != nil {
+			return err
+		}
+		if err := r.openSide(join.Right.(*plan.Shuffled), r.join.RightColumns()); err != nil {
+			return err
+		}
+		source = join.Left
+	}
+	return r.openSide(source.(*plan.Shuffled), wanted)
+}
+
+func (r *reducer) openSide(n *plan.Shuffled, wanted []plan.Column) error {
+	picker, err := operator.NewPicker(eval.PositionsOf(n.Out), wanted)
+	r.unpagers[n.Side] = operator.NewUnpager(r.ops, plan.Types(n.Out), picker)
+	return err
+}
+
+// reduce runs one lane. No key is in two lanes, so every operator can then be emptied;
+// the sink stays open unless each of its files is known to be complete.
+func (r *reducer) reduce(blocks []shuffle.Block) (err error) {
+	if r.join != nil {
+		err = r.join.Run(r.side(0, blocks), r.side(1, blocks))
+	} else {
+		err = r.side(0, blocks)(r.head())
+	}
+	if err := unlessEnough(err); err != nil {
+		return err
+	}
+	if len(r.operators) == 1 && r.Stage.Files != nil {
+		return r.flush(0) // rows were shuffled by their dynamic partition
+	}
+	return r.flush(1)
+}
+
+func (r *reducer) side(side int, blocks []shuffle.Block) operator.Source {
+	count := r.count(jobspec.ReduceInputRecords)
+	return func(next operator.Push) error {
+		next = counted(count, next)
+		defer func() { count = func(int) { r.task.Alive() } }() // a join may read its left side again
+		for _, block := range blocks {
+			if block.Tag%sides != side {
+				continue
+			}
+			page, err := r.task.Input.Load(r.task, block, &r.buffers[side])
+			if err != nil {
+				return err
+			}
+			if err := r.unpagers[side].Unpage(page, next); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}

@@ -1,0 +1,140 @@
+package scan
+
+import (
+	"fmt"
+
+	"github.com/howdah-mr/howdah/internal/format"
+	"github.com/howdah-mr/howdah/internal/sql/function"
+	"github.com/howdah-mr/howdah/internal/sql/plan"
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// column is one column of a scan, and its state within the current batch.
+type column struct {
+	plan.ScanColumn
+	uses   int           // by filters, and by the output
+	bounds format.Bounds // outside which no row passes
+
+	// Within a part it is constant, or else the reader's column number requested, converted if need be.
+	constant  *vector.Constant
+	requested int
+	convert   function.Kernel
+	converted *vector.Vector
+
+	values   *vector.Vector // for the rows that are left; nil until loaded
+	pending  int            // uses still to come in this batch
+	narrowed *vector.Vector
+}
+
+func newColumn(source plan.ScanColumn, wanted bool) *column {
+	return &column{ScanColumn: source, uses: vector.Bit(wanted), converted: vector.New(source.Type), narrowed: vector.New(source.Type)}
+}
+
+// enterPart settles where the column comes from, adding it to request if that is the files.
+func (c *column) enterPart(env *function.Env, part *plan.Part, request *format.Request) error {
+	c.constant, c.convert = nil, nil
+	position, bounds := c.Index, c.bounds
+	switch {
+	case c.Source == plan.FromFileName:
+		return nil
+	case c.Source == plan.FromPartition:
+		c.constant = vector.NewConstant(c.Type, part.Values[c.Index])
+		return nil
+	case c.Source == plan.FromOffset:
+		position, bounds = format.OffsetColumn, format.Bounds{}
+	case c.Index >= len(part.Storage.Columns): // added to the table after the partition was made
+		c.constant = vector.NewConstant(c.Type, types.Null)
+		return nil
+	case !part.Storage.Columns[c.Index].Type.Equal(c.Type):
+		// Reading an old partition never fails on a value, just as reading a field does not.
+		lenient := *env
+		lenient.WrapOverflow, lenient.StrictTimestamps = true, false
+		var err error
+		if c.convert, err = function.Cast(&lenient, part.Storage.Columns[c.Index].Type, c.Type); err != nil {
+			return fmt.Errorf("column %s has another type in this partition than in its table: %w", c.Name, err)
+		}
+		bounds = format.Bounds{}
+	}
+	c.requested = len(request.Columns)
+	request.Columns, request.Bounds = append(request.Columns, position), append(request.Bounds, bounds)
+	return nil
+}
+
+func (c *column) enterFile(path string) {
+	if c.Source == plan.FromFileName {
+		c.constant = vector.NewConstant(c.Type, types.Value{Text: path})
+	}
+}
+
+// isUnread reports whether the column's values are still in the reader, and need no conversion.
+func (c *column) isUnread() bool { return c.values == nil && c.constant == nil && c.convert == nil }
+
+// load returns the values of the n rows that are left.
+func (c *column) load(reader format.Reader, rows vector.Selection, n int) (_ *vector.Vector, err error) {
+	switch {
+	case c.values != nil:
+	case c.constant != nil:
+		c.values = c.constant.Repeat(n)
+	default:
+		if c.values, err = reader.Column(c.requested, rows); err == nil && c.convert != nil {
+			err = c.convert(c.converted, []*vector.Vector{c.values}, n)
+			c.values = c.converted
+		}
+	}
+	return c.values, err
+}
+
+// limit narrows the column's bounds; low or high may be nil.
+func (c *column) limit(low, high *types.Value) {
+	if low != nil && (c.bounds.Min == nil || types.Compare(c.Type, *low, *c.bounds.Min) > 0) {
+		c.bounds.Min = low
+	}
+	if high != nil && (c.bounds.Max == nil || types.Compare(c.Type, *high, *c.bounds.Max) < 0) {
+		c.bounds.Max = high
+	}
+}
+
+// limitBy narrows the bounds by what condition, which reads no other column, implies.
+func (c *column) limitBy(condition plan.Expr) {
+	call, ok := condition.(*plan.Call)
+	if !ok || len(call.Args) < 2 || c.Type.IsComplex() || c.Type.Layout() == types.LayoutFloat { // statistics leave out NaN
+		return
+	}
+	_, columnFirst := call.Args[0].(*plan.Ref)
+	_, columnSecond := call.Args[1].(*plan.Ref)
+	var low, high *types.Value
+	switch {
+	case columnFirst:
+		low, high = literalRange(c.Type, call.Args[1:])
+	case columnSecond && call.Name != plan.FormIn:
+		low, high = literalRange(c.Type, call.Args[:1])
+	}
+	switch call.Name {
+	case "=", plan.FormIn:
+		c.limit(low, high)
+	case "<", "<=", ">", ">=":
+		if (call.Name[0] == '<') == columnFirst {
+			c.limit(nil, high)
+		} else {
+			c.limit(low, nil)
+		}
+	}
+}
+
+// literalRange returns the least and greatest of exprs, or nil unless all are literals of type t.
+func literalRange(t *types.Type, exprs []plan.Expr) (low, high *types.Value) {
+	for _, e := range exprs {
+		literal, ok := e.(*plan.Literal)
+		if !ok || literal.Value.Null || !literal.Type.Equal(t) {
+			return nil, nil
+		}
+		if low == nil || types.Compare(t, literal.Value, *low) < 0 {
+			low = &literal.Value
+		}
+		if high == nil || types.Compare(t, literal.Value, *high) > 0 {
+			high = &literal.Value
+		}
+	}
+	return low, high
+}

@@ -1,0 +1,185 @@
+// Package scan reads a table's files into batches, doing the least work that it can.
+//
+// A column is decoded when a filter or the output first needs it, and only for the rows
+// that are left by then. Filters are timed as they run and reordered so that the one which
+// drops the most rows for its cost comes first. How bytes become values is left to the formats.
+package scan
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/format"
+	"github.com/howdah-mr/howdah/internal/format/registry"
+	"github.com/howdah-mr/howdah/internal/fs"
+	"github.com/howdah-mr/howdah/internal/jobspec"
+	"github.com/howdah-mr/howdah/internal/sql/exec/eval"
+	"github.com/howdah-mr/howdah/internal/sql/exec/keys"
+	"github.com/howdah-mr/howdah/internal/sql/exec/operator"
+	"github.com/howdah-mr/howdah/internal/sql/plan"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// Env is what a scan draws on.
+type Env struct {
+	*operator.Env
+	Conf     *conf.Conf
+	FS       *fs.Resolver
+	Problems *format.Problems
+	// Count is told of the rows read, before any is filtered out.
+	Count func(rows int)
+}
+
+// Scanner reads pieces of one table's files. One goroutine uses it at a time.
+type Scanner struct {
+	env     Env
+	node    *plan.Scan
+	columns []*column // the wanted ones, then those that only filters read
+	filters []*filter
+	out     vector.Batch
+
+	part    *plan.Part // that of the latest piece
+	format  format.Format
+	request format.Request
+	reader  format.Reader
+
+	batches int
+	rows    vector.Selection // of the current batch that are left; nil for all
+	count   int              // how many those are
+	rowsBuf vector.Selection
+}
+
+// New returns a scanner for the wanted columns of n. keyFilters has one filter for each of n.KeyFilters.
+func New(env Env, n *plan.Scan, wanted []plan.Column, keyFilters []*keys.Filter) (*Scanner, error) {
+	declared := make(map[plan.ColumnID]plan.ScanColumn, len(n.Outputs))
+	for _, c := range n.Outputs {
+		declared[c.ID] = c
+	}
+	tested := []plan.Expr{n.Condition}
+	for _, f := range n.KeyFilters {
+		tested = append(tested, declared[f.Column].Ref())
+	}
+	needed := operator.Needs(wanted, tested...)
+	s := &Scanner{env: env, node: n, out: vector.Batch{Columns: make([]*vector.Vector, len(wanted))}}
+	for i, c := range needed {
+		source, ok := declared[c.ID]
+		if !ok {
+			return nil, fmt.Errorf("internal error: the scan of %s has no column %s", n.Table, c.Name)
+		}
+		s.columns = append(s.columns, newColumn(source, i < len(wanted)))
+	}
+	return s, s.addFilters(eval.PositionsOf(needed), keyFilters)
+}
+
+// Read pushes the rows of a piece, whose tag is the position of its part.
+func (s *Scanner) Read(piece jobspec.Piece, next operator.Push) error {
+	inFile := func(err error) error { return fmt.Errorf("read %s: %w", piece.Path, err) }
+	file, err := s.open(piece)
+	if err != nil {
+		return inFile(err)
+	}
+	defer file.Close()
+	defer s.reader.Close()
+	for {
+		more, err := s.nextBatch()
+		switch {
+		case err != nil:
+			return inFile(err)
+		case !more:
+			return nil
+		case s.out.Rows > 0:
+			err = next(&s.out)
+		}
+		if err = errors.Join(err, s.env.Running.Err()); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *Scanner) open(piece jobspec.Piece) (fs.File, error) {
+	if part := &s.node.Parts[piece.Tag]; part != s.part {
+		if err := s.enter(part); err != nil {
+			return nil, err
+		}
+	}
+	for _, c := range s.columns {
+		c.enterFile(piece.Path)
+	}
+	path, err := s.env.FS.Resolve(piece.Path)
+	if err != nil {
+		return nil, err
+	}
+	file, err := path.Open()
+	if err != nil {
+		return nil, err
+	}
+	request := s.request
+	request.File, request.Path, request.Start, request.Length = file, piece.Path, piece.Start, piece.Length
+	if s.reader, err = s.format.Open(&request); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+// enter prepares for the files of a part, which may have its own format and columns.
+func (s *Scanner) enter(part *plan.Part) (err error) {
+	if s.part == nil || s.part.Storage != part.Storage {
+		if s.format, err = registry.Find(part.Storage); err != nil {
+			return err
+		}
+	}
+	s.part = part
+	s.request = format.Request{BatchSize: s.env.BatchSize, Conf: s.env.Conf, Problems: s.env.Problems}
+	for _, c := range s.columns {
+		if err := c.enterPart(s.env.Env.Env, part, &s.request); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// nextBatch fills s.out, perhaps with no rows. It returns false at the end of the piece.
+func (s *Scanner) nextBatch() (more bool, err error) {
+	if s.count, err = s.reader.Next(); err != nil || s.count == 0 {
+		return false, err
+	}
+	s.env.Count(s.count)
+	s.rows = nil
+	for _, c := range s.columns {
+		c.values, c.pending = nil, c.uses
+	}
+	if err := s.applyFilters(); err != nil {
+		return false, err
+	}
+	if s.out.Rows = s.count; s.count == 0 {
+		return true, nil
+	}
+	for i := range s.out.Columns {
+		if s.out.Columns[i], err = s.load(s.columns[i]); err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+func (s *Scanner) load(c *column) (*vector.Vector, error) { return c.load(s.reader, s.rows, s.count) }
+
+// narrow keeps only the given ones among the rows that are left.
+func (s *Scanner) narrow(keep vector.Selection) {
+	if len(keep) == s.count {
+		return
+	}
+	if s.rows == nil {
+		s.rowsBuf = append(s.rowsBuf[:0], keep...)
+	} else {
+		s.rowsBuf = vector.Pick(s.rowsBuf, s.rows, keep)
+	}
+	s.rows, s.count = s.rowsBuf, len(keep)
+	for _, c := range s.columns {
+		if c.values != nil && c.pending > 0 {
+			c.narrowed.Gather(c.values, keep)
+			c.values = c.narrowed
+		}
+	}
+}

@@ -1,0 +1,119 @@
+package exec
+
+import (
+	"github.com/howdah-mr/howdah/internal/format"
+	"github.com/howdah-mr/howdah/internal/format/registry"
+	"github.com/howdah-mr/howdah/internal/fs"
+	"github.com/howdah-mr/howdah/internal/jobspec"
+	"github.com/howdah-mr/howdah/internal/split"
+	"github.com/howdah-mr/howdah/internal/sql/plan"
+)
+
+const (
+	maxSplitBytes = 256_000_000 // Hive's
+	minSplitBytes = 256 << 10
+	// A map that writes files, or that needs a container, must have more to do to be worth it.
+	minCostlySplitBytes = 16 << 20
+	splitsPerCore       = 4
+	clusterSplits       = 16
+
+	laneBytes = 16 << 20 // of a stage's input; its share of the shuffle then fits in the cache
+	minLanes  = 8
+	maxLanes  = 512
+)
+
+// splitSize aims at enough maps that no core waits long for the last of them.
+func (q *Query) splitSize(stage *plan.Stage, input int64, cluster bool) int64 {
+	count, least := int64(splitsPerCore*q.env.Cores.Size()), int64(minSplitBytes)
+	if cluster {
+		count = clusterSplits
+	}
+	if cluster || stage.Files != nil && stage.Reduce == nil {
+		least = minCostlySplitBytes
+	}
+	// Rounding up to a multiple of count keeps the last round of maps full.
+	count *= (input/maxSplitBytes)/count + 1
+	return split.Size(q.conf, max(input/count+1, least))
+}
+
+// lanes returns how many parts to cut each reducer's input into.
+func lanes(stage *plan.Stage, input int64, reducers int, budget int64) int {
+	if stage.Routing != plan.RouteByHash || len(stage.Maps[0].Keys) == 0 || input < minSplitBytes {
+		return 1
+	}
+	total := int(min(max(input/min(laneBytes, budget/32+1), minLanes), maxLanes))
+	return (total + reducers - 1) / reducers
+}
+
+// splits cuts the input of each map pipeline, keeping the order of its rows.
+func (q *Query) splits(work *payload, size int64) ([]jobspec.Split, error) {
+	var all []jobspec.Split
+	for input, m := range work.Stage.Maps {
+		var splits []jobspec.Split
+		switch source := plan.Source(m.Root).(type) {
+		case *plan.Values:
+			all = append(all, jobspec.Split{Input: input})
+		case *plan.Scan:
+			var err error
+			if splits, err = q.cutFiles(source, size); err != nil {
+				return nil, err
+			}
+		default:
+			for _, piece := range wholeFiles(work, source) {
+				splits = append(splits, jobspec.Split{Pieces: []jobspec.Piece{piece}})
+			}
+		}
+		for _, s := range split.Combine(splits, size) {
+			s.Input = input
+			all = append(all, s)
+		}
+	}
+	return all, nil
+}
+
+func (q *Query) cutFiles(scan *plan.Scan, size int64) ([]jobspec.Split, error) {
+	var splits []jobspec.Split
+	var storage *format.Storage
+	var layout format.Format
+	for tag, part := range scan.Parts {
+		for _, file := range part.Files {
+			path, err := q.env.FS.Resolve(file.Path)
+			if err != nil {
+				return nil, err
+			}
+			if file.Size > size && part.Storage != storage {
+				if layout, err = registry.Find(part.Storage); err != nil {
+					return nil, err
+				}
+				storage = part.Storage
+			}
+			cutAt := size
+			if file.Size <= size || !layout.Splittable(file.Path) {
+				cutAt = split.Whole
+			}
+			cut, err := split.Cut(fs.Entry{Path: path, Info: fs.Info{Size: file.Size}}, cutAt, tag)
+			if err != nil {
+				return nil, err
+			}
+			splits = append(splits, cut...)
+		}
+	}
+	return splits, nil
+}
+
+// wholeFiles returns a piece for each file of a pipeline's source.
+func wholeFiles(work *payload, source plan.Node) (pieces []jobspec.Piece) {
+	switch source := source.(type) {
+	case *plan.Scan:
+		for tag, part := range source.Parts {
+			for _, f := range part.Files {
+				pieces = append(pieces, jobspec.Piece{Path: f.Path, Length: f.Size, FileSize: f.Size, Tag: tag})
+			}
+		}
+	case *plan.Scratch:
+		for _, f := range work.Inputs[source.Stage] {
+			pieces = append(pieces, jobspec.Piece{Path: f.Path, Length: f.Bytes, FileSize: f.Bytes})
+		}
+	}
+	return pieces
+}

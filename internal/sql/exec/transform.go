@@ -1,0 +1,135 @@
+package exec
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/format"
+	"github.com/howdah-mr/howdah/internal/format/text"
+	"github.com/howdah-mr/howdah/internal/jobspec"
+	"github.com/howdah-mr/howdah/internal/sql/exec/eval"
+	"github.com/howdah-mr/howdah/internal/sql/exec/operator"
+	"github.com/howdah-mr/howdah/internal/sql/plan"
+	"github.com/howdah-mr/howdah/internal/streaming/pipe"
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+var allowPartialConsumption = conf.Bool("hive.exec.script.allow.partial.consumption", false,
+	"Whether a TRANSFORM script may exit before it has read all its input.")
+
+// scriptError is the failure of a user's command, which another attempt may not meet.
+type scriptError struct{ error }
+
+func (e scriptError) Unwrap() error { return e.error }
+
+// transform pipes rows through a command, which starts with the first row. While it
+// runs, the rest of the pipeline belongs to the goroutine that reads its output.
+type transform struct {
+	worker   *worker
+	node     *plan.Transform
+	args     *eval.Program
+	encoder  *text.Encoder
+	decoder  *text.Codec
+	picker   *operator.Picker
+	problems *format.Problems
+	next     operator.Push
+
+	process    *pipe.Process
+	lines      []byte
+	downstream error // what the rest of the pipeline said; read only after the process has ended
+}
+
+func (w *worker) newTransform(n *plan.Transform, wanted []plan.Column) (operator.Operator, []plan.Column, error) {
+	written, read := make([]types.Field, len(n.Args)), make([]types.Field, len(n.Out))
+	for i, arg := range n.Args {
+		written[i] = types.Field{Name: plan.Brief(arg), Type: arg.ResultType()}
+	}
+	for i, c := range n.Out {
+		read[i] = types.Field{Name: c.Name, Type: c.Type}
+	}
+	input := plan.Refs(n.Args...)
+	in, inErr := text.NewScriptCodec(written, n.InProperties)
+	out, outErr := text.NewCodec(read, n.OutProperties)
+	args, argsErr := w.ops.Compile(eval.PositionsOf(input), n.Args...)
+	picker, pickErr := operator.NewPicker(eval.PositionsOf(n.Out), wanted)
+	if err := errors.Join(inErr, outErr, argsErr, pickErr); err != nil {
+		return nil, nil, err
+	}
+	return &transform{
+		worker: w, node: n, args: args, encoder: in.With(w.conf).NewEncoder(), decoder: out.With(w.conf),
+		picker: picker, problems: w.newProblems(), next: w.head(),
+	}, input, nil
+}
+
+func (t *transform) Push(b *vector.Batch) error {
+	columns, err := t.args.Run(b)
+	if err != nil {
+		return err
+	}
+	if t.lines, err = t.encoder.AppendLines(t.lines[:0], &vector.Batch{Columns: columns, Rows: b.Rows}); err != nil {
+		return err
+	}
+	if t.process == nil {
+		if t.process, err = pipe.Start(t.worker.ops.Running, t.command(), t.drain); err != nil {
+			return err
+		}
+	}
+	if _, err = t.process.Write(t.lines); err == nil {
+		return nil
+	}
+	if err := t.Flush(); err != nil {
+		return err
+	}
+	if allowPartialConsumption.Get(t.worker.conf) {
+		return operator.ErrEnough
+	}
+	return fmt.Errorf("script %q: %w; if it means to, set %s=true", t.node.Command, err, allowPartialConsumption.Name())
+}
+
+func (t *transform) command() pipe.Command {
+	attempt := t.worker.task
+	return pipe.Command{
+		Role: "script", Line: t.node.Command, Dir: attempt.FilesDir, Env: pipe.Environment(t.worker.conf),
+		Log: attempt.Log(), Status: attempt.SetMessage, Progress: attempt.Alive,
+		Counter: func(group, name string, amount int64) {
+			attempt.Counter(jobspec.Counter{Group: group, Name: name}).Add(amount)
+		},
+	}
+}
+
+func (t *transform) drain(stdout io.Reader) error {
+	reader := t.decoder.NewReader(stdout, fmt.Sprintf("the output of %q", t.node.Command), t.problems)
+	defer reader.Close()
+	batch := &vector.Batch{Columns: make([]*vector.Vector, len(t.node.Out))}
+	for {
+		if more, err := format.ReadBatch(reader, batch); !more || err != nil {
+			return err
+		}
+		if t.downstream = t.next(t.picker.Pick(batch.Rows, batch.Columns)); t.downstream != nil {
+			return t.downstream
+		}
+	}
+}
+
+func (t *transform) Flush() error {
+	if t.process == nil {
+		return nil
+	}
+	err := t.process.Wait()
+	switch t.process = nil; {
+	case t.downstream != nil:
+		return t.downstream
+	case err != nil:
+		return scriptError{err}
+	}
+	return nil
+}
+
+func (t *transform) Close() {
+	if t.process != nil {
+		t.process.Kill()
+	}
+}

@@ -1,0 +1,150 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/howdah-mr/howdah/internal/format"
+	"github.com/howdah-mr/howdah/internal/jobspec"
+	"github.com/howdah-mr/howdah/internal/sql/exec/eval"
+	"github.com/howdah-mr/howdah/internal/sql/exec/operator"
+	"github.com/howdah-mr/howdah/internal/sql/plan"
+	"github.com/howdah-mr/howdah/internal/task"
+)
+
+// worker is one goroutine's copy of a pipeline. A map has one; a reducer has one for each core that it gets.
+type worker struct {
+	*program
+	task   *task.Context // nil in a fetch
+	number int
+	ops    *operator.Env
+
+	// operators runs from the sink back towards the source, which is the order of building.
+	operators []operator.Operator
+	problems  []*format.Problems // one for each reader, as scripts are read concurrently
+	skipSmall bool               // leave out the sorts that are only for small results
+}
+
+func (p *program) newWorker(ctx context.Context) *worker {
+	return &worker{program: p, ops: &operator.Env{
+		Context:   eval.Context{Functions: p.engine.functions, Env: p.Env},
+		Resources: p.env.Resources, BatchSize: batchSize.Get(p.conf), Running: ctx,
+	}}
+}
+
+func (p *program) newTaskWorker(t *task.Context, number int) *worker {
+	w := p.newWorker(t)
+	w.task, w.number = t, number
+	return w
+}
+
+// head returns the input of the operator that was built last.
+func (w *worker) head() operator.Push { return w.operators[len(w.operators)-1].Push }
+
+// build adds the operators from root down to the pipeline's source, and returns the
+// source and the columns wanted of it. A join of two shuffled sides counts as a source.
+func (w *worker) build(root plan.Node, wanted []plan.Column) (plan.Node, []plan.Column, error) {
+	for n := root; ; {
+		inputs := plan.Inputs(n)
+		if len(inputs) == 0 || isShuffleJoin(n) {
+			return n, wanted, nil
+		}
+		if sort, ok := n.(*plan.Sort); !ok || !sort.IfSmall || !w.skipSmall {
+			op, needs, err := w.newOperator(n, wanted)
+			if err != nil {
+				return nil, nil, err
+			}
+			w.operators, wanted = append(w.operators, op), needs
+		}
+		n = inputs[0]
+	}
+}
+
+func isShuffleJoin(n plan.Node) (shuffled bool) {
+	if join, ok := n.(*plan.Join); ok {
+		_, shuffled = join.Right.(*plan.Shuffled)
+	}
+	return shuffled
+}
+
+func (w *worker) newOperator(n plan.Node, wanted []plan.Column) (operator.Operator, []plan.Column, error) {
+	switch n := n.(type) {
+	case *plan.Join:
+		return w.newMapJoin(n, wanted)
+	case *plan.Transform:
+		return w.newTransform(n, wanted)
+	}
+	return operator.New(w.ops, n, wanted, w.head())
+}
+
+func (w *worker) newMapJoin(n *plan.Join, wanted []plan.Column) (operator.Operator, []plan.Column, error) {
+	join, needs, err := operator.NewJoin(w.ops, n, wanted, w.head())
+	if err != nil {
+		return nil, nil, err
+	}
+	right := n.Right.(*plan.Scratch)
+	hashed, err := w.hashed.get(scratchName(right)+join.Signature(), func() (*operator.Hashed, error) {
+		return join.Hash(w.wholeScratch(right, join.RightColumns()), int(sizeOf(w.Inputs[right.Stage]).Rows))
+	})
+	join.Use(hashed)
+	return join, needs, err
+}
+
+// runMap pushes pieces through the pipeline at root, into the sink that w already has.
+func (w *worker) runMap(root plan.Node, wanted []plan.Column, pieces []jobspec.Piece) error {
+	source, wanted, err := w.build(root, wanted)
+	if err != nil {
+		return err
+	}
+	if err := unlessEnough(w.read(source, wanted, pieces, w.head())); err != nil {
+		return err
+	}
+	return w.flush(0)
+}
+
+// flush empties the operators, from the source's end down to the one at position last.
+func (w *worker) flush(last int) error {
+	for _, op := range slices.Backward(w.operators[last:]) {
+		if err := unlessEnough(op.Flush()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func unlessEnough(err error) error {
+	if errors.Is(err, operator.ErrEnough) {
+		return nil
+	}
+	return err
+}
+
+// close goes from the source's end, so that a script has stopped before what it pushes to is closed.
+func (w *worker) close() {
+	for _, op := range slices.Backward(w.operators) {
+		op.Close()
+	}
+}
+
+// count returns a function that adds to a counter of the task.
+func (w *worker) count(counter jobspec.Counter) func(n int) {
+	if w.task == nil {
+		return func(int) {}
+	}
+	value := w.task.Counter(counter)
+	return func(n int) { value.Add(int64(n)) }
+}
+
+func (w *worker) newProblems() *format.Problems {
+	problems := &format.Problems{}
+	w.problems = append(w.problems, problems)
+	return problems
+}
+
+func (w *worker) allProblems() (all format.Problems) {
+	for _, problems := range w.problems {
+		all.Merge(*problems)
+	}
+	return all
+}
