@@ -1,0 +1,1 @@
+"""Scripts that make data. They run in an environment that has DuckDB."""

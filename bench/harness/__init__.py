@@ -1,0 +1,1 @@
+"""Runs workloads on howdah and its peers, checks that the answers agree, and reports the times."""

@@ -1,0 +1,105 @@
+"""The command line."""
+
+import argparse
+import importlib
+import os
+import pkgutil
+import sys
+from fnmatch import fnmatch
+from pathlib import Path
+
+import workloads
+from harness import answers, report
+from harness.results import Result, Results, Timing
+from harness.workload import HOWDAH, Bench, Measurement, Workload
+
+
+def all_workloads() -> list[Workload]:
+    modules = [importlib.import_module(f"workloads.{m.name}") for m in pkgutil.iter_modules(workloads.__path__)]
+    return [workload for module in reversed(modules) for workload in getattr(module, "WORKLOADS", [])]
+
+
+def parse_arguments() -> argparse.Namespace:
+    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+    parser = argparse.ArgumentParser(
+        prog="bench/run", description="Times howdah and its peers, and checks the answers."
+    )
+    parser.add_argument("workloads", nargs="*", help="names or glob patterns; by default, the routine ones")
+    parser.add_argument("--list", action="store_true", help="list the workloads and their peers")
+    parser.add_argument("--peers", help="comma-separated names, 'all' or 'none'; by default, each workload's fastest")
+    parser.add_argument("--cases", help="comma-separated names, such as q01,q18")
+    parser.add_argument("--runs", type=int, default=3, help="attempts at each case, of which the best counts")
+    parser.add_argument("--howdah", type=Path, help="the binary to measure; by default, this checkout is built")
+    parser.add_argument(
+        "--dir",
+        type=Path,
+        default=os.environ.get("HOWDAH_BENCH_DIR", cache / "howdah-bench"),
+        help="where data, peers and results are kept (default: %(default)s, or $HOWDAH_BENCH_DIR)",
+    )
+    parser.add_argument("--report", action="store_true", help="run nothing; print the results that are kept")
+    parser.add_argument("--write-docs", action="store_true", help="put the results in docs/performance.md")
+    return parser.parse_args()
+
+
+def engines_for(workload: Workload, peers: str | None) -> list[str]:
+    if peers is None:
+        return [*workload.peers[:1], HOWDAH]
+    return [p for p in workload.peers if peers == "all" or p in peers.split(",")] + [HOWDAH]
+
+
+def run(bench: Bench, workload: Workload, engines: list[str]) -> Result:
+    """Runs the engines in turn. Each answer is checked against that of the first peer, in this run or an earlier one."""
+    result = Result(workload.title)
+    expected = answers.Expected(bench.directory / "answers" / f"{workload.name}.json")
+    for engine in engines:
+        print(f"running {workload.name} on {engine}", file=sys.stderr)
+        result.timings[engine] = {}
+        for case, measured in workload.run(bench, engine):
+            if not measured.error and engine in workload.peers[:1]:
+                expected.rows[case] = measured.answer
+            result.timings[engine][case] = judge(measured, expected, case)
+    expected.save()
+    return result
+
+
+def judge(measured: Measurement, expected: answers.Expected, case: str) -> Timing:
+    problem = measured.error
+    if not problem and case not in expected.rows:
+        problem = "unchecked: the workload's first peer has not answered it"
+    return Timing(
+        measured.seconds, measured.peak_bytes, problem or answers.difference(measured.answer, expected.rows[case])
+    )
+
+
+def main() -> int:
+    args, known = parse_arguments(), all_workloads()
+    if args.list:
+        for w in known:
+            print(f"{w.name:24}{' ' if w.routine else '*'} {w.title} ({', '.join(w.peers)})")
+        print("* runs only when named")
+        return 0
+    if unknown := [p for p in args.workloads if not any(fnmatch(w.name, p) for w in known)]:
+        sys.exit(f"no workload {unknown[0]!r}; see --list")
+    chosen = [w for w in known if any(fnmatch(w.name, p) for p in args.workloads) or (w.routine and not args.workloads)]
+    bench = Bench(args.dir.resolve(), args.runs, args.cases.split(",") if args.cases else ())
+    bench.binary = args.howdah and args.howdah.resolve()
+    bench.directory.mkdir(parents=True, exist_ok=True)
+    path, failed = bench.directory / "results.json", False
+    for workload in [] if args.report else chosen:
+        engines = engines_for(workload, args.peers)
+        fresh, results = run(bench, workload, engines), Results.load(path)
+        results.add(workload.name, fresh, bench.versions)
+        results.save(path)
+        print(report.describe_cases(results.workloads[workload.name], bench.wants), end="\n\n", flush=True)
+        failed |= any(t.problem for t in fresh.timings[HOWDAH].values())
+    results = Results.load(path)
+    shown = known if args.write_docs or (args.report and not args.workloads) else chosen
+    results.workloads = {w.name: results.workloads[w.name] for w in shown if w.name in results.workloads}
+    print(report.table(results))
+    if args.write_docs:
+        report.write_docs(results)
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

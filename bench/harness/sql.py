@@ -1,0 +1,158 @@
+"""Workloads that are SQL statements over files."""
+
+import json
+import shutil
+import subprocess
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from harness.workload import BENCH, HOWDAH, Bench, Measurement, Workload, measure
+
+# What pip installs for each peer; each has a module in the peers package.
+PEER_PACKAGES = {
+    "duckdb": ["duckdb"],
+    "polars": ["polars"],
+    "datafusion": ["datafusion"],
+    "chdb": ["chdb"],
+    "sail": ["pysail", "pyspark-client"],
+    "spark": ["pyspark"],
+}
+SQL_PEERS = tuple(PEER_PACKAGES)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A directory of files."""
+
+    name: str
+    columns: list[tuple[str, str]]  # names and Hive types
+    directory: str
+    # text has no quoting, and an empty field is NULL; csv has a header and may quote; json has an object a line.
+    format: Literal["text", "csv", "json", "parquet", "orc"] = "text"
+    delimiter: str = "|"
+    trailing_delimiter: bool = False
+    suffix: str = ""  # of the files' names, such as ".gz"
+
+    def hive_ddl(self) -> str:
+        columns = ", ".join(f"`{name}` {kind}" for name, kind in self.columns)
+        delimiter = self.delimiter.replace("\t", "\\t")
+        storage, properties = {
+            "text": (f"ROW FORMAT DELIMITED FIELDS TERMINATED BY '{delimiter}' NULL DEFINED AS ''", ""),
+            "csv": (
+                "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'",
+                " TBLPROPERTIES ('skip.header.line.count'='1')",
+            ),
+            "json": ("STORED AS JSONFILE", ""),
+            "parquet": ("STORED AS PARQUET", ""),
+            "orc": ("STORED AS ORC", ""),
+        }[self.format]
+        return f"CREATE EXTERNAL TABLE {self.name} ({columns}) {storage} LOCATION '{self.directory}'{properties};"
+
+
+@dataclass(frozen=True)
+class Case:
+    """A script in one engine's dialect. In any of its parts, {out} stands for a directory that starts empty."""
+
+    name: str
+    statements: list[str]  # these are timed, and the last one's rows are the answer
+    before: list[str] = field(default_factory=list)  # untimed, ahead of each attempt
+    check: str = ""  # if set, this query gives the answer, untimed
+    prints: bool = False  # the last statement's rows are written as text to {out}/rows
+
+    def within(self, out: Path) -> "Case":
+        def fill(statements: list[str]) -> list[str]:
+            return [s.replace("{out}", str(out)) for s in statements]
+
+        return replace(self, statements=fill(self.statements), before=fill(self.before), check=fill([self.check])[0])
+
+
+def empty(directory: Path) -> None:
+    shutil.rmtree(directory, ignore_errors=True)
+    directory.mkdir(parents=True)
+
+
+def printed(path: Path) -> list[list[str]]:
+    """Sums up a file of printed rows."""
+    with path.open("rb") as rows:
+        return [[str(sum(chunk.count(b"\n") for chunk in iter(lambda: rows.read(1 << 20), b""))), str(rows.tell())]]
+
+
+class SqlWorkload(Workload):
+    """howdah runs each case as a command, from start to exit. A peer runs all in one warm process that times itself."""
+
+    peers: tuple[str, ...] = SQL_PEERS
+
+    @abstractmethod
+    def tables(self, bench: Bench) -> list[Table]:
+        """Makes the data if need be."""
+
+    @abstractmethod
+    def cases(self, bench: Bench, engine: str) -> list[Case]:
+        """Returns the cases in the engine's dialect."""
+
+    def run(self, bench: Bench, engine: str) -> Iterator[tuple[str, Measurement]]:
+        tables = self.tables(bench)
+        for table in tables:  # into the page cache, so that the engine which runs first is not charged for it
+            for file in Path(table.directory).iterdir():
+                printed(file)
+        scratch = bench.scratch(f"{self.name}-{engine}")
+        cases = [c.within(scratch / "out") for c in self.cases(bench, engine) if bench.wants(c.name)]
+        if engine == HOWDAH:
+            yield from self.run_howdah(bench, tables, cases, scratch)
+        else:
+            yield from run_peer(bench, engine, tables, cases, scratch)
+        shutil.rmtree(scratch)
+
+    def howdah_options(self) -> list[str]:
+        return []
+
+    def run_howdah(
+        self, bench: Bench, tables: list[Table], cases: list[Case], scratch: Path
+    ) -> Iterator[tuple[str, Measurement]]:
+        def sql(statements: list[str], stdout: Path | None = None) -> Measurement:
+            script = scratch / "script.hql"
+            script.write_text("".join(s.strip().removesuffix(";") + ";\n" for s in statements))
+            command: list[str | Path] = [bench.howdah, "sql", "-S", *self.howdah_options(), "-f", script]
+            return measure(command, {"HOWDAH_HOME": str(scratch / "home")}, scratch, stdout)
+
+        def attempt(case: Case) -> Measurement:
+            empty(scratch / "out")
+            if case.before and (prepared := sql(case.before)).error:
+                return prepared
+            result = sql(case.statements, scratch / "out/rows" if case.prints else None)
+            if case.check and not result.error:
+                checked = sql([case.check])
+                return replace(result, answer=checked.answer, error=checked.error)
+            return replace(result, answer=printed(scratch / "out/rows")) if case.prints else result
+
+        if (created := sql([t.hive_ddl() for t in tables])).error:
+            raise RuntimeError(f"cannot create the tables of {self.name}: {created.error}")
+        for case in cases:
+            yield case.name, bench.best(lambda: attempt(case))  # noqa: B023 (called at once)
+
+
+def run_peer(
+    bench: Bench, engine: str, tables: list[Table], cases: list[Case], scratch: Path
+) -> Iterator[tuple[str, Measurement]]:
+    """Runs cases in a worker. If that dies, its case has failed and another takes the rest."""
+    python = bench.python(engine, *PEER_PACKAGES[engine])
+    while cases:
+        request = {"runs": bench.runs, "tables": [asdict(t) for t in tables], "cases": [asdict(c) for c in cases]}
+        (scratch / "request.json").write_text(json.dumps(request))
+        command: list[str | Path] = [python, "-B", "-m", "peers", engine, scratch]
+        with (
+            (scratch / "log").open("w") as log,
+            subprocess.Popen(command, cwd=BENCH, stdout=subprocess.PIPE, stderr=log, text=True) as worker,
+        ):
+            assert worker.stdout is not None
+            for line in worker.stdout:
+                reply = json.loads(line)
+                bench.versions[engine] = reply["version"]
+                yield cases[0].name, Measurement(**reply["measurement"])
+                cases = cases[1:]
+        if cases:
+            yield cases[0].name, Measurement(error=f"exit {worker.returncode}: {(scratch / 'log').read_text()[-300:]}")
+            cases = cases[1:]

@@ -1,0 +1,136 @@
+"""What a workload is, and the tools that it measures with."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+HOWDAH = "howdah"
+BENCH = Path(__file__).resolve().parent.parent
+REPOSITORY = BENCH.parent
+
+Rows = list[list[str]]
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """One engine's result for one case of a workload."""
+
+    seconds: float = 0.0
+    peak_bytes: int = 0
+    # Compared between engines, in any order of rows. For a large output, give a digest.
+    answer: Rows = field(default_factory=list)
+    error: str = ""
+
+
+class Workload(ABC):
+    """Cases that several engines run. A module of the workloads package lists its own in WORKLOADS."""
+
+    name: str  # for the command line
+    title: str  # for the report
+    peers: tuple[str, ...]  # the first is the fastest known; a routine run measures only it
+    routine = True  # whether it runs when no workload is named
+
+    @abstractmethod
+    def run(self, bench: "Bench", engine: str) -> Iterator[tuple[str, Measurement]]:
+        """Makes the data if need be, and yields each case's name and result. engine is HOWDAH or a peer."""
+
+
+@dataclass
+class Bench:
+    """The settings of a run, and the directory that keeps data and peers between runs."""
+
+    directory: Path
+    runs: int = 3
+    cases: Sequence[str] = ()  # if not empty, only these
+    binary: Path | None = None
+    versions: dict[str, str] = field(default_factory=dict)  # a workload notes its peers' here
+
+    @cached_property
+    def howdah(self) -> Path:
+        """The binary under test, built from this checkout unless one was given."""
+        return self.binary or self.build("./cmd/howdah")
+
+    def build(self, package: str) -> Path:
+        """Builds a Go command of this repository."""
+        binary = self.directory / "bin" / Path(package).name
+        subprocess.run(
+            ["go", "build", "-o", binary, package], cwd=REPOSITORY, env=os.environ | {"CGO_ENABLED": "0"}, check=True
+        )
+        return binary
+
+    def wants(self, case: str) -> bool:
+        return not self.cases or case in self.cases
+
+    def once(self, name: str, make: Callable[[Path], object]) -> Path:
+        """Returns the directory called name, which make fills unless an earlier run did."""
+        path, done = self.directory / name, self.directory / f"{name}.done"
+        if not done.exists():
+            print(f"making {path}", file=sys.stderr)
+            shutil.rmtree(path, ignore_errors=True)
+            path.mkdir(parents=True)
+            make(path)
+            done.touch()
+        return path
+
+    def scratch(self, name: str) -> Path:
+        """Returns an empty directory."""
+        path = self.directory / "scratch" / name
+        shutil.rmtree(path, ignore_errors=True)
+        path.mkdir(parents=True)
+        return path
+
+    def python(self, name: str, *packages: str) -> Path:
+        """Returns the interpreter of an environment that has the given packages from PyPI."""
+
+        def install(path: Path) -> None:
+            subprocess.run([sys.executable, "-m", "venv", path], check=True)
+            subprocess.run([path / "bin/pip", "install", "-q", "--disable-pip-version-check", *packages], check=True)
+
+        return self.once(f"env/{name}", install) / "bin/python"
+
+    def best(self, attempt: Callable[[], Measurement]) -> Measurement:
+        return best_of(self.runs, attempt)
+
+
+def best_of(runs: int, attempt: Callable[[], Measurement]) -> Measurement:
+    """Returns the fastest of some attempts. It stops after a second, as longer times vary little."""
+    results = [attempt()]
+    while len(results) < runs and not results[-1].error and sum(r.seconds for r in results) < 1:
+        results.append(attempt())
+    return results[-1] if results[-1].error else min(results, key=lambda r: r.seconds)
+
+
+def measure(
+    command: Sequence[str | Path],
+    env: Mapping[str, str] | None = None,
+    cwd: Path | None = None,
+    stdout: Path | None = None,
+) -> Measurement:
+    """Times a command from start to exit. Its answer is its tab-separated output, unless that goes to a file."""
+    with stdout.open("w+b") if stdout else tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=out, stderr=err, cwd=cwd, env=os.environ | dict(env or {})
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        result = Measurement(time.perf_counter() - start, peak_bytes(usage.ru_maxrss))
+        process.returncode = os.waitstatus_to_exitcode(status)
+        out.seek(0)
+        err.seek(0)
+        if process.returncode != 0:
+            return Measurement(error=f"exit {process.returncode}: {err.read().decode(errors='replace')[-600:].strip()}")
+        if stdout:
+            return result
+        return replace(result, answer=[line.split("\t") for line in out.read().decode().split("\n")[:-1]])
+
+
+def peak_bytes(max_rss: int) -> int:
+    return max_rss if sys.platform == "darwin" else max_rss * 1024
