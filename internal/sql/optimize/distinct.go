@@ -1,0 +1,168 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/howdah-mr/howdah/internal/sql/plan"
+	"github.com/howdah-mr/howdah/internal/types"
+)
+
+// removeDistinct turns an aggregate with DISTINCT calls into two: the lower one also groups by
+// the calls' arguments, so that the upper one sees each value once.
+func (o *optimizer) removeDistinct(n plan.Node) plan.Node {
+	aggregate, ok := n.(*plan.Aggregate)
+	if !ok || !slices.ContainsFunc(aggregate.Calls, isDistinct) {
+		return n
+	}
+	aggregate = edit(aggregate, func(c *plan.Aggregate) { c.Calls = mapped(c.Calls, withoutNeedlessDistinct) })
+	distinct, plain := divide(aggregate.Calls, isDistinct)
+	switch {
+	case len(distinct) == 0:
+		return aggregate
+	case every(plain, splittable) && every(distinct, func(c plan.AggregateCall) bool { return sameInput(c, distinct[0]) }):
+		return o.groupByArguments(aggregate, distinct, plain)
+	}
+	return o.expandArguments(aggregate, distinct, plain)
+}
+
+func isDistinct(call plan.AggregateCall) bool { return call.Distinct }
+
+func withoutNeedlessDistinct(call plan.AggregateCall) plan.AggregateCall {
+	if call.Distinct && call.Name == "collect_list" {
+		call.Name = "collect_set"
+	}
+	call.Distinct = call.Distinct && !ignoresDuplicates(call)
+	return call
+}
+
+// sameInput reports whether two calls see the same values.
+func sameInput(a, b plan.AggregateCall) bool {
+	return slices.EqualFunc(a.Args, b.Args, plan.Equal) && plan.Equal(a.Filter, b.Filter)
+}
+
+// overColumns returns call without DISTINCT, reading each argument from the column that place
+// gives it. Constants stay, as some functions need them to be constant.
+func overColumns(call plan.AggregateCall, place func(plan.Expr) plan.Expr) plan.AggregateCall {
+	call.Distinct = false
+	call.Args = mapped(call.Args, func(arg plan.Expr) plan.Expr {
+		if len(plan.Refs(arg)) == 0 && (isLiteral(arg) || arg.ResultType().IsComplex()) {
+			return arg
+		}
+		return place(arg)
+	})
+	return call
+}
+
+// groupByArguments serves DISTINCT calls that share their arguments.
+func (o *optimizer) groupByArguments(n *plan.Aggregate, distinct, plain []plan.AggregateCall) plan.Node {
+	lower := &plan.Aggregate{Input: n.Input, Keys: slices.Clone(n.Keys)}
+	upper := &plan.Aggregate{Input: lower, Keys: plan.PassThrough(keyColumns(n))}
+	place := func(e plan.Expr) plan.Expr {
+		lower.Keys = append(lower.Keys, o.assign("distinct", e))
+		return lower.Keys[len(lower.Keys)-1].Column.Ref()
+	}
+	model := overColumns(distinct[0], place)
+	if model.Filter != nil {
+		model.Filter = place(caseOf(model.Filter, plan.Bool(true), plan.Bool(false)))
+	}
+	if len(lower.Keys) == 0 { // without a key it would make a row of no input
+		place(plan.Bool(true))
+	}
+	for _, call := range distinct {
+		upper.Calls = append(upper.Calls, plan.AggregateCall{Column: call.Column, Name: call.Name, Args: model.Args, Filter: model.Filter})
+	}
+	return &plan.Project{Input: upper, Outputs: o.splitCalls(plain, lower, upper).define(n.Columns())}
+}
+
+// expandArguments copies each row once for each set of DISTINCT arguments, and once for the other calls.
+func (o *optimizer) expandArguments(n *plan.Aggregate, distinct, plain []plan.AggregateCall) plan.Node {
+	x := &expansion{optimizer: o, Expand: plan.Expand{Input: n.Input}}
+	copyNumber := o.ids.New("copy", types.BigInt)
+	lower := &plan.Aggregate{Input: &x.Expand}
+	upper := &plan.Aggregate{Input: lower}
+	inCopy := func(number int) plan.Expr { return equals(copyNumber.Ref(), bigint(int64(number))) }
+
+	var models []plan.AggregateCall
+	for _, call := range distinct {
+		number := slices.IndexFunc(models, func(m plan.AggregateCall) bool { return sameInput(m, call) })
+		if number < 0 {
+			number, models = len(models), append(models, call)
+		}
+		over := overColumns(call, func(e plan.Expr) plan.Expr { return x.place(number, e) })
+		if over.Filter != nil {
+			over.Filter = x.place(number, caseOf(call.Filter, plan.Bool(true), plan.Bool(false)))
+		} else {
+			over.Filter = inCopy(number)
+		}
+		upper.Calls = append(upper.Calls, over)
+	}
+	lower.Keys = plan.PassThrough(append(slices.Clone(x.Out), copyNumber))
+
+	results, copies := substitution{}, len(models)
+	for _, call := range plain {
+		copies = len(models) + 1
+		place := func(e plan.Expr) plan.Expr { return x.place(len(models), e) }
+		over := overColumns(call, place)
+		over.Column, over.Filter = o.fresh(call.Column), inCopy(len(models))
+		if call.Filter != nil {
+			over.Filter = place(call.Filter)
+		}
+		pick := o.aggregate("any_value", over.Column.Ref())
+		pick.Filter = inCopy(len(models))
+		lower.Calls, upper.Calls = append(lower.Calls, over), append(upper.Calls, pick)
+		results[call.Column.ID] = orEmptyResult(call.Name, pick.Column.Ref())
+	}
+	x.finish(copies, copyNumber)
+	for _, key := range n.Keys {
+		copied := x.inEveryCopy(key.Expr)
+		upper.Keys, results[key.Column.ID] = append(upper.Keys, o.asColumn("key", copied)), copied
+	}
+	lower.Keys = slices.Concat(upper.Keys, lower.Keys)
+	return &plan.Project{Input: upper, Outputs: results.define(n.Columns())}
+}
+
+// An expansion builds an Expand whose columns each have a value in one copy of a row and are NULL in the others.
+type expansion struct {
+	*optimizer
+	plan.Expand
+	copies []int // for each column, the copy that it has a value in
+	values []plan.Expr
+}
+
+// place returns the column that holds e in the given copy.
+func (x *expansion) place(number int, e plan.Expr) plan.Expr {
+	for i, value := range x.values {
+		if x.copies[i] == number && plan.Equal(value, e) {
+			return x.Out[i].Ref()
+		}
+	}
+	x.Out, x.copies, x.values = append(x.Out, x.ids.New("argument", e.ResultType())), append(x.copies, number), append(x.values, e)
+	return x.Out[len(x.Out)-1].Ref()
+}
+
+// finish makes the projections, with a last column that tells the copies apart.
+func (x *expansion) finish(copies int, copyNumber plan.Column) {
+	for number := range copies {
+		row := make([]plan.Expr, len(x.values))
+		for i, value := range x.values {
+			if row[i] = value; x.copies[i] != number {
+				row[i] = plan.Null(value.ResultType())
+			}
+		}
+		x.Projections = append(x.Projections, append(row, bigint(int64(number))))
+	}
+	x.Out = append(x.Out, copyNumber)
+}
+
+// inEveryCopy adds, after finish, a column that always holds e, which is computed once.
+func (x *expansion) inEveryCopy(e plan.Expr) plan.Expr {
+	value := x.asColumn("key", e)
+	if !passesThrough(value) {
+		x.Input = extended(x.Input, value)
+	}
+	for i, row := range x.Projections {
+		x.Projections[i] = append(row, value.Column.Ref())
+	}
+	x.Out = append(x.Out, x.fresh(value.Column))
+	return x.Out[len(x.Out)-1].Ref()
+}

@@ -1,0 +1,276 @@
+package optimize
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/howdah-mr/howdah/internal/sql/plan"
+)
+
+// orderJoins chooses the order and the sides of joins, and finds their keys.
+func (o *optimizer) orderJoins(n plan.Node) plan.Node {
+	if o.planned(n) {
+		return n
+	}
+	switch n := n.(type) {
+	case *plan.Scan:
+		return o.planScan(n)
+	case *plan.Aggregate:
+		return o.aggregateEarly(edit(n, func(c *plan.Aggregate) { c.Input = o.orderJoins(n.Input) }))
+	case *plan.Join:
+		if o.reorderable(n) {
+			return o.newJoinGraph(n).best()
+		}
+		join := o.findKeys(plan.MapInputs(n, o.orderJoins)).(*plan.Join)
+		if join.Kind == plan.JoinFull && o.estimate(join.Right).rows > max(o.estimate(join.Left).rows, fewRows) {
+			join = mirror(join)
+		}
+		return o.annotated(join)
+	case *plan.Filter:
+		if o.reorderable(n) {
+			return o.newJoinGraph(n).best()
+		}
+	}
+	return plan.MapInputs(n, o.orderJoins)
+}
+
+// planned reports whether orderJoins is done with n, as it is with any node that has been estimated.
+func (o *optimizer) planned(n plan.Node) bool { return o.estimates[n] != nil }
+
+// fewRows is a size below which no order is noticeably better than the one written.
+const fewRows = 1000
+
+// annotated returns n with the estimates that the compiler plans by.
+func (o *optimizer) annotated(n *plan.Join) *plan.Join {
+	return edit(n, func(c *plan.Join) {
+		c.LeftRows, c.RightRows, c.Selectivity = o.estimate(n.Left).rows, o.estimate(n.Right).rows, o.matchOf(n).leftFound
+	})
+}
+
+// reorderable reports whether n may change places with the joins around it.
+func (o *optimizer) reorderable(n plan.Node) bool {
+	switch n := n.(type) {
+	case *plan.Filter:
+		return !o.volatile(n.Condition) && o.reorderable(n.Input)
+	case *plan.Join:
+		return n.Kind != plan.JoinFull && !o.volatile(n.Condition)
+	}
+	return false
+}
+
+// relations is a set of a graph's relations, with a bit for each.
+type relations uint64
+
+const maxRelations = 64
+
+func (s relations) includes(t relations) bool { return s&t == t }
+
+func (s relations) first() int { return bits.TrailingZeros64(uint64(s)) }
+
+// A joinGraph is a tree of joins taken apart, so that it can be put together in a better order.
+type joinGraph struct {
+	*optimizer
+	relations  []*relation
+	classes    []keyClass
+	predicates []predicate
+	owner      map[plan.ColumnID]relations
+}
+
+// A relation is an input of the joins.
+type relation struct {
+	node plan.Node
+	// attach is set for the right side of a left, semi, anti or mark join. That join may come
+	// anywhere after the relations that it needs, and it keeps its condition.
+	attach *plan.Join
+	needs  relations
+	keys   []attachKey
+	share  float64 // of the pairs with equal keys that meet the rest of the condition
+}
+
+// An attachKey is a key of such a join.
+type attachKey struct {
+	keyPair
+	class int       // that its left operand is in, or -1
+	owner relations // of its left operand
+}
+
+// A keyClass is expressions, each over a different relation, that inner joins make equal.
+type keyClass []classMember
+
+type classMember struct {
+	expr  plan.Expr
+	owner relations
+}
+
+// A predicate is any other condition. It is applied as soon as the relations that it needs are joined.
+type predicate struct {
+	expr  plan.Expr
+	needs relations
+	sides [2]relations // of an equality, what each operand needs
+	share float64
+}
+
+func (o *optimizer) newJoinGraph(root plan.Node) *joinGraph {
+	g := &joinGraph{optimizer: o, owner: map[plan.ColumnID]relations{}}
+	conditions := g.takeApart(root, maxRelations)
+	var equal equivalences
+	for _, c := range conditions {
+		if key, ok := asJoinKey(c, g.overOneRelation, g.overOneRelation); ok && !key.NullSafe {
+			equal.unite(key.Left, key.Right)
+		} else {
+			g.addPredicate(c)
+		}
+	}
+	for _, members := range equal.classes() {
+		g.addClass(members)
+	}
+	for _, r := range g.relations {
+		if r.attach != nil {
+			g.describeAttachment(r)
+		}
+	}
+	return g
+}
+
+// takeApart adds the inputs of the joins in n, but no more than room, and returns their conditions.
+func (g *joinGraph) takeApart(n plan.Node, room int) []plan.Expr {
+	if room < 2 || g.planned(n) || !g.reorderable(n) {
+		g.addRelation(&relation{node: g.orderJoins(n)})
+		return nil
+	}
+	if filter, ok := n.(*plan.Filter); ok {
+		return append(g.takeApart(filter.Input, room), plan.Conjuncts(filter.Condition)...)
+	}
+	join, before := n.(*plan.Join), len(g.relations)
+	conditions := g.takeApart(join.Left, room-1)
+	if join.Kind == plan.JoinInner {
+		return slices.Concat(conditions, g.takeApart(join.Right, room-(len(g.relations)-before)), plan.Conjuncts(join.Condition))
+	}
+	needs := g.needs(join.Condition)
+	g.addRelation(&relation{node: g.orderJoins(join.Right), attach: join, needs: needs})
+	if join.Kind == plan.JoinMark {
+		g.owner[join.Mark.ID] = 1 << (len(g.relations) - 1)
+	}
+	return conditions
+}
+
+func (g *joinGraph) addRelation(r *relation) {
+	for _, c := range r.node.Columns() {
+		g.owner[c.ID] = 1 << len(g.relations)
+	}
+	g.relations = append(g.relations, r)
+}
+
+// needs returns the relations, of those added so far, that e reads.
+func (g *joinGraph) needs(e plan.Expr) (set relations) {
+	for _, c := range plan.Refs(e) {
+		set |= g.owner[c.ID]
+	}
+	return set
+}
+
+func (g *joinGraph) overOneRelation(e plan.Expr) bool {
+	needs := g.needs(e)
+	return bits.OnesCount64(uint64(needs)) == 1 && g.relations[needs.first()].attach == nil
+}
+
+// spreadOf estimates the values of e before any join.
+func (g *joinGraph) spreadOf(e plan.Expr) spread {
+	needs := g.needs(e)
+	if needs == 0 {
+		return newEstimate(1).spread(e)
+	}
+	return g.estimate(g.relations[needs.first()].node).spread(e)
+}
+
+func (g *joinGraph) addPredicate(c plan.Expr) {
+	p := predicate{expr: c, needs: g.needs(c), share: newEstimate(fewRows).guessShare(c)}
+	if p.needs == 0 || g.overOneRelation(c) {
+		r := g.relations[p.needs.first()%maxRelations]
+		r.node = filtered(r.node, c)
+		return
+	}
+	if call := callOf(c, "=", "<=>"); call != nil {
+		p.sides = [2]relations{g.needs(call.Args[0]), g.needs(call.Args[1])}
+		if p.sides[0] != 0 && p.sides[1] != 0 {
+			p.share = 1 / keyPair{g.spreadOf(call.Args[0]), g.spreadOf(call.Args[1])}.values()
+		}
+	}
+	g.predicates = append(g.predicates, p)
+}
+
+func (g *joinGraph) addClass(members []plan.Expr) {
+	var class keyClass
+	for _, e := range members {
+		owner := g.needs(e)
+		if i := slices.IndexFunc(class, func(m classMember) bool { return m.owner == owner }); i >= 0 {
+			g.addPredicate(equals(class[i].expr, e))
+		} else {
+			class = append(class, classMember{e, owner})
+		}
+	}
+	g.classes = append(g.classes, class)
+}
+
+func (g *joinGraph) describeAttachment(r *relation) {
+	r.share = 1
+	own := setOf(r.node.Columns())
+	for _, c := range plan.Conjuncts(r.attach.Condition) {
+		key, ok := asJoinKey(c, func(e plan.Expr) bool { return !own.touches(e) }, own.covers)
+		if !ok {
+			r.share *= newEstimate(fewRows).guessShare(c)
+			continue
+		}
+		class := slices.IndexFunc(g.classes, func(class keyClass) bool {
+			return slices.ContainsFunc(class, func(m classMember) bool { return plan.Equal(m.expr, key.Left) })
+		})
+		r.keys = append(r.keys, attachKey{keyPair{g.spreadOf(key.Left), g.spreadOf(key.Right)}, class, g.needs(key.Left)})
+	}
+}
+
+// build makes the plan that a candidate stands for.
+func (g *joinGraph) build(c *candidate) plan.Node {
+	if c.left == nil {
+		return g.relations[c.set.first()].node
+	}
+	join := &plan.Join{Left: g.build(c.left), Right: g.build(c.right)}
+	var conditions []plan.Expr
+	for _, p := range g.predicates {
+		if c.completes(p) {
+			conditions = append(conditions, p.expr)
+		}
+	}
+	if r := g.attachment(c.right); r != nil {
+		join.Kind, join.Condition, join.Mark = r.attach.Kind, r.attach.Condition, r.attach.Mark
+		if c.mirrored {
+			join = mirror(join)
+		}
+		return filtered(g.annotated(g.findKeys(join).(*plan.Join)), conditions...)
+	}
+	for _, class := range g.classes {
+		if left, right := class.memberIn(c.left), class.memberIn(c.right); left != nil && right != nil {
+			join.Keys = append(join.Keys, plan.JoinKey{Left: left, Right: right})
+		}
+	}
+	join.Condition = plan.And(conditions...)
+	return g.annotated(g.findKeys(join).(*plan.Join))
+}
+
+// memberIn returns a member that c can compute, or nil. It prefers that of the
+// relation which streams through c, as a key filter saves most there.
+func (class keyClass) memberIn(c *candidate) plan.Expr {
+	for _, set := range []relations{c.streamed, c.set} {
+		if i := slices.IndexFunc(class, func(m classMember) bool { return set.includes(m.owner) }); i >= 0 {
+			return class[i].expr
+		}
+	}
+	return nil
+}
+
+// attachment returns the relation that c consists of, if that must be attached to others.
+func (g *joinGraph) attachment(c *candidate) *relation {
+	if r := g.relations[c.set.first()]; c.left == nil && r.attach != nil {
+		return r
+	}
+	return nil
+}

@@ -1,0 +1,312 @@
+package optimize
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/howdah-mr/howdah/internal/sql/plan"
+	"github.com/howdah-mr/howdah/internal/types"
+)
+
+// removeSubqueries turns the subqueries in n's own expressions into joins. The inner ones go
+// first, and treat the columns of queries further out as constants.
+func (o *optimizer) removeSubqueries(n plan.Node) plan.Node {
+	if !slices.ContainsFunc(plan.Exprs(n), hasSubquery) {
+		return n
+	}
+	n = mapSubqueries(n, bottomUp(o.removeSubqueries))
+	switch n := n.(type) {
+	case *plan.Filter:
+		return o.filterBySubqueries(n.Input, plan.Conjuncts(n.Condition))
+	case *plan.Join:
+		return o.joinOnSubqueries(n)
+	case *plan.Values:
+		return plan.MapInputs(o.valuesAsUnion(n), o.removeSubqueries)
+	}
+	outer := &outerQuery{o, plan.Inputs(n)[0]}
+	n = plan.MapExprs(n, outer.value)
+	return withInput(n, outer.node)
+}
+
+func hasSubquery(e plan.Expr) bool { return contains(e, func(*plan.Subquery) bool { return true }) }
+
+// mapSubqueries rewrites the plan of each subquery in n's own expressions.
+func mapSubqueries(n plan.Node, rewrite rule) plan.Node {
+	return plan.MapExprs(n, func(e plan.Expr) plan.Expr {
+		return plan.Rewrite(e, func(e plan.Expr) plan.Expr {
+			if s, ok := e.(*plan.Subquery); ok {
+				return edit(s, func(c *plan.Subquery) { c.Query = rewrite(s.Query) })
+			}
+			return e
+		})
+	})
+}
+
+// valuesAsUnion computes each row of n by a projection, which unlike a Values may read columns.
+func (o *optimizer) valuesAsUnion(n *plan.Values) plan.Node {
+	union := &plan.Union{Out: n.Out}
+	for _, row := range n.Rows {
+		input := &plan.Project{Input: oneRow(), Outputs: mapped(row, func(e plan.Expr) plan.Assignment { return o.assign("value", e) })}
+		union.Inputs, union.Sources = append(union.Inputs, input), append(union.Sources, input.Columns())
+	}
+	return union
+}
+
+func (o *optimizer) filterBySubqueries(input plan.Node, conjuncts []plan.Expr) plan.Node {
+	nested, plain := divide(conjuncts, hasSubquery)
+	outer := &outerQuery{o, filtered(input, plain...)}
+	for _, c := range nested {
+		outer.filter(c)
+	}
+	return outer.node
+}
+
+func (o *optimizer) joinOnSubqueries(n *plan.Join) plan.Node {
+	nested, plain := divide(plan.Conjuncts(n.Condition), hasSubquery)
+	if n.Kind == plan.JoinInner {
+		return o.filterBySubqueries(edit(n, func(c *plan.Join) { c.Condition = plan.And(plain...) }), nested)
+	}
+	if n.Kind == plan.JoinRight {
+		n = mirror(n)
+	}
+	left, right := &outerQuery{o, n.Left}, &outerQuery{o, n.Right}
+	leftColumns, rightColumns := setOf(n.Left.Columns()), setOf(n.Right.Columns())
+	condition := plan.Rewrite(plan.And(nested...), func(e plan.Expr) plan.Expr {
+		if s, ok := e.(*plan.Subquery); ok {
+			switch read := plan.Refs(slices.Concat(s.Operands, refs(freeColumns(s.Query)))...); {
+			case slices.ContainsFunc(s.Operands, hasSubquery):
+			case !slices.ContainsFunc(read, rightColumns.has):
+				return left.value(s)
+			case !slices.ContainsFunc(read, leftColumns.has):
+				return right.value(s)
+			}
+		}
+		return e
+	})
+	if !hasSubquery(condition) {
+		return &plan.Join{Kind: n.Kind, Left: left.node, Right: right.node, Condition: plan.And(append(plain, condition)...)}
+	}
+	if n.Kind == plan.JoinFull {
+		o.fail(errors.New("a subquery in the condition of a FULL JOIN cannot use columns of both sides"))
+		return n
+	}
+	// The matches of a left row are themselves a correlated subquery.
+	left.join(n.Kind, o.filterBySubqueries(right.node, append(plain, plan.Conjuncts(condition)...)))
+	return left.node
+}
+
+// An outerQuery is the input of an expression with subqueries. It gains a join for each.
+type outerQuery struct {
+	*optimizer
+	node plan.Node
+}
+
+// join joins each row with what inner gives for it, where the conditions hold.
+func (q *outerQuery) join(kind plan.JoinKind, inner plan.Node, conditions ...plan.Expr) *plan.Join {
+	d := q.decorrelator(inner)
+	right := d.lift(inner)
+	return q.attach(kind, right.node, append(d.conditions(right), conditions...))
+}
+
+func (q *outerQuery) attach(kind plan.JoinKind, right plan.Node, conditions []plan.Expr) *plan.Join {
+	join := &plan.Join{Kind: kind, Left: q.node, Right: right, Condition: plan.And(conditions...)}
+	if kind == plan.JoinMark {
+		join.Mark = q.ids.New("exists", types.Boolean)
+	}
+	q.node = join
+	return join
+}
+
+// filter keeps the rows for which condition is true.
+func (q *outerQuery) filter(condition plan.Expr) {
+	negated, test := false, condition
+	for callOf(test, "not") != nil {
+		negated, test = !negated, callOf(test, "not").Args[0]
+	}
+	s, ok := test.(*plan.Subquery)
+	if ok {
+		s = edit(s, func(c *plan.Subquery) { c.Operands = mapped(s.Operands, q.value) })
+		condition = s
+		if negated {
+			condition = not(s)
+		}
+	}
+	switch {
+	case ok && s.Kind != plan.SubqueryScalar && !negated && !comparesExtremes(s):
+		q.match(plan.JoinSemi, s)
+	case ok && s.Kind == plan.SubqueryExists:
+		q.match(plan.JoinAnti, s)
+	case ok && s.Kind == plan.SubqueryAny && !comparesExtremes(s):
+		s = q.pinned(s)
+		q.match(plan.JoinAnti, s)
+		unknown := q.unknownMatch(s)
+		q.node = filtered(q.node, not(unknown))
+	default:
+		condition = q.truth(condition)
+		q.node = filtered(q.node, condition)
+	}
+}
+
+// truth is like value, for a condition whose being NULL counts as its being false.
+func (q *outerQuery) truth(e plan.Expr) plan.Expr {
+	if call := callOf(e, plan.FormAnd, plan.FormOr); call != nil {
+		return plan.Predicate(call.Name, mapped(call.Args, q.truth)...)
+	}
+	if s, ok := e.(*plan.Subquery); ok && s.Kind == plan.SubqueryAny && !comparesExtremes(s) && !slices.ContainsFunc(s.Operands, hasSubquery) {
+		return q.match(plan.JoinMark, s).Mark.Ref()
+	}
+	return q.value(e)
+}
+
+// value returns e with its subqueries replaced by the columns of new joins.
+func (q *outerQuery) value(e plan.Expr) plan.Expr {
+	return plan.Rewrite(e, func(e plan.Expr) plan.Expr {
+		s, ok := e.(*plan.Subquery)
+		switch {
+		case !ok:
+			return e
+		case s.Kind == plan.SubqueryScalar:
+			return q.scalar(s.Query)
+		case s.Kind == plan.SubqueryExists:
+			return q.match(plan.JoinMark, s).Mark.Ref()
+		case comparesExtremes(s):
+			return q.compareExtremes(s)
+		}
+		s = q.pinned(s)
+		found := q.match(plan.JoinMark, s).Mark.Ref()
+		return threeValued(found, q.unknownMatch(s))
+	})
+}
+
+func threeValued(isTrue, isUnknown plan.Expr) plan.Expr {
+	return caseOf(isTrue, plan.Bool(true), isUnknown, plan.Null(types.Boolean), plan.Bool(false))
+}
+
+func (q *outerQuery) pinned(s *plan.Subquery) *plan.Subquery {
+	return edit(s, func(c *plan.Subquery) { c.Query = q.pin(s.Query) })
+}
+
+// match joins with the rows that make an EXISTS or ANY true.
+func (q *outerQuery) match(kind plan.JoinKind, s *plan.Subquery) *plan.Join {
+	if s.Kind == plan.SubqueryAny {
+		return q.join(kind, s.Query, comparison(s, s.Query))
+	}
+	rows := anyRows(s.Query)
+	if len(freeColumns(rows)) == 0 {
+		rows = &plan.Limit{Input: rows, Count: 1}
+	}
+	return q.join(kind, rows)
+}
+
+// anyRows drops the operators at the top of n that have no bearing on whether it has a row.
+func anyRows(n plan.Node) plan.Node {
+	switch n := n.(type) {
+	case *plan.Project, *plan.Sort, *plan.Window, *plan.Distribute:
+		return anyRows(plan.Inputs(n)[0])
+	case *plan.Limit:
+		if n.Offset == 0 && n.Count != 0 {
+			return anyRows(n.Input)
+		}
+	case *plan.Aggregate:
+		if len(n.Keys) == 0 {
+			return oneRow()
+		}
+		return anyRows(n.Input)
+	}
+	return n
+}
+
+// comparison compares the operands of s with a row of rows, which is its query or a clone.
+func comparison(s *plan.Subquery, rows plan.Node) plan.Expr {
+	var each []plan.Expr
+	for i, c := range rows.Columns()[:len(s.Operands)] {
+		each = append(each, plan.Predicate(s.Compare, s.Operands[i], c.Ref()))
+	}
+	if s.Compare == "<>" {
+		return or(each...)
+	}
+	return plan.And(each...)
+}
+
+// unknownMatch tells whether comparing the operands of s with one of its rows gives NULL. It is never NULL.
+func (q *outerQuery) unknownMatch(s *plan.Subquery) plan.Expr {
+	rows, _ := q.clone(s.Query)
+	if len(s.Operands) > 1 {
+		return q.join(plan.JoinMark, rows, plan.Predicate("isnull", comparison(s, rows))).Mark.Ref()
+	}
+	counts := q.totals(rows, q.aggregate("count"), q.aggregate("count", rows.Columns()[0].Ref()))
+	return unknownByCounts(s.Operands[0], counts[0], counts[1])
+}
+
+func unknownByCounts(operand, rows, values plan.Expr) plan.Expr {
+	nullOperand := plan.And(plan.Predicate("isnull", operand), plan.Predicate(">", rows, bigint(0)))
+	return or(plan.Predicate("<", values, rows), nullOperand)
+}
+
+// comparesExtremes reports whether s is an ANY that its least and greatest rows decide.
+func comparesExtremes(s *plan.Subquery) bool {
+	return s.Kind == plan.SubqueryAny && s.Compare != "=" && len(s.Operands) == 1 && !s.Operands[0].ResultType().IsComplex()
+}
+
+func (q *outerQuery) compareExtremes(s *plan.Subquery) plan.Expr {
+	x, value := s.Operands[0], s.Query.Columns()[0].Ref()
+	t := q.totals(s.Query, q.aggregate("count"), q.aggregate("count", value), q.aggregate("min", value), q.aggregate("max", value))
+	return threeValued(or(plan.Predicate(s.Compare, x, t[2]), plan.Predicate(s.Compare, x, t[3])), unknownByCounts(x, t[0], t[1]))
+}
+
+// scalar returns the value of a scalar subquery.
+func (q *outerQuery) scalar(query plan.Node) plan.Expr {
+	value := query.Columns()[0].Ref()
+	correlated := len(q.decorrelator(query).columns) > 0
+	if !correlated && atMostOneRow(query) {
+		kind := plan.JoinLeft
+		if exactlyOneRow(query) {
+			kind = plan.JoinInner
+		}
+		q.attach(kind, query, nil)
+		return value
+	}
+	if aggregate, result := overTotals(query, value); aggregate != nil {
+		totals := q.totals(aggregate.Input, aggregate.Calls...)
+		values := substitution{}
+		for i, call := range aggregate.Calls {
+			values[call.Column.ID] = totals[i]
+		}
+		return values.apply(result)
+	}
+	count, pick := q.aggregate("count"), q.aggregate("any_value", value)
+	checked := onlyIf(plan.Predicate("sq_count_check", count.Column.Ref()), pick.Column.Ref())
+	return q.scalar(&plan.Project{
+		Input:   &plan.Aggregate{Input: query, Calls: []plan.AggregateCall{count, pick}},
+		Outputs: []plan.Assignment{q.assign(value.Name, checked)},
+	})
+}
+
+// overTotals finds the aggregate without keys that n is a function of, if there is one, and
+// restates value, which is computed from n's columns, in terms of it.
+func overTotals(n plan.Node, value plan.Expr) (*plan.Aggregate, plan.Expr) {
+	switch n := n.(type) {
+	case *plan.Project:
+		return overTotals(n.Input, definitions(n.Outputs).apply(value))
+	case *plan.Filter:
+		return overTotals(n.Input, onlyIf(n.Condition, value))
+	case *plan.Aggregate:
+		if len(n.Keys) == 0 {
+			return n, value
+		}
+	}
+	return nil, nil
+}
+
+// totals returns the results of calls over what rows gives for each outer row.
+func (q *outerQuery) totals(rows plan.Node, calls ...plan.AggregateCall) []plan.Expr {
+	aggregate := &plan.Aggregate{Input: rows, Calls: calls}
+	d := q.decorrelator(aggregate)
+	if len(d.columns) == 0 {
+		q.attach(plan.JoinInner, aggregate, nil)
+		return refs(aggregate.Columns())
+	}
+	groups := d.liftGroups(aggregate)
+	q.attach(plan.JoinLeft, groups.node, d.conditions(groups))
+	return mapped(calls, func(call plan.AggregateCall) plan.Expr { return orEmptyResult(call.Name, call.Column.Ref()) })
+}
