@@ -1,0 +1,284 @@
+package driver_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"github.com/howdah-mr/howdah/internal/catalog"
+	"github.com/howdah-mr/howdah/internal/catalog/embedded"
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/fs"
+	"github.com/howdah-mr/howdah/internal/fs/faultfs"
+	"github.com/howdah-mr/howdah/internal/fs/local"
+	"github.com/howdah-mr/howdah/internal/sql/driver"
+	"github.com/howdah-mr/howdah/internal/sql/driver/warehouse"
+)
+
+const faultSetup = `
+	CREATE TABLE flat (n INT);
+	INSERT INTO flat VALUES (1), (2);
+	INSERT INTO flat VALUES (3);
+	CREATE TABLE days (n INT) PARTITIONED BY (d STRING, h INT);
+	ALTER TABLE days ADD PARTITION (d='far', h=1) LOCATION '/elsewhere/far';
+	INSERT INTO days VALUES (1, 'mon', 1), (2, 'mon', 2), (3, 'far', 1);
+	ANALYZE TABLE days COMPUTE STATISTICS NOSCAN;
+	CREATE TABLE other LIKE days;
+	INSERT OVERWRITE DIRECTORY '/in' SELECT 7;
+	CREATE EXTERNAL TABLE inbox (n INT) LOCATION '/in';
+	INSERT INTO inbox VALUES (8)`
+
+var faultStatements = map[string]string{
+	"append":             "INSERT INTO flat VALUES (4)",
+	"overwrite":          "INSERT OVERWRITE TABLE flat SELECT n * 10 FROM flat",
+	"overwrite many":     "INSERT OVERWRITE TABLE days VALUES (5, 'mon', 1), (6, 'tue', 1), (7, 'far', 1)",
+	"multi-insert":       "FROM inbox INSERT OVERWRITE TABLE flat SELECT n INSERT INTO days PARTITION (d='wed', h=1) SELECT n",
+	"create":             "CREATE TABLE made (n INT)",
+	"create as":          "CREATE TABLE made PARTITIONED BY (h) AS SELECT n, h FROM days",
+	"load":               "LOAD DATA INPATH '/in' OVERWRITE INTO TABLE flat",
+	"load local":         "LOAD DATA LOCAL INPATH '${root}/in' INTO TABLE days PARTITION (d='thu', h=3)",
+	"directory":          "INSERT OVERWRITE DIRECTORY '/in' SELECT n FROM flat",
+	"rename":             "ALTER TABLE days RENAME TO weeks",
+	"rename partition":   "ALTER TABLE days PARTITION (d='mon', h=1) RENAME TO PARTITION (d='sun', h=9)",
+	"exchange partition": "ALTER TABLE other EXCHANGE PARTITION (d='mon') WITH TABLE days",
+	"truncate":           "TRUNCATE TABLE days",
+	"drop partition":     "ALTER TABLE days DROP PARTITION (h=1)",
+	"drop":               "DROP TABLE days",
+}
+
+// A fault says what happens from the nth call to the file system or the catalog on.
+type fault string
+
+const (
+	failOnce   fault = "one call fails"
+	diskFull   fault = "the disk fills"
+	killed     fault = "the process dies"
+	killedHDFS fault = "the process dies holding leases"
+	powerCut   fault = "the power is cut"
+)
+
+// TestFaults stops every kind of writing statement at its calls, all of them with -thorough and
+// otherwise a sample. Afterwards each table must be wholly old or wholly new.
+func TestFaults(t *testing.T) {
+	template := t.TempDir()
+	if err := (&trial{T: t, dir: template}).run(faultSetup); err != nil {
+		t.Fatal(err)
+	}
+	before := (&trial{T: t, dir: template}).state()
+	var points atomic.Int64
+	t.Cleanup(func() { t.Logf("%d fault points", points.Load()) })
+	for name, statement := range faultStatements {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			random := rand.New(rand.NewPCG(*seed, uint64(len(statement))))
+			for _, fault := range []fault{failOnce, diskFull, killed, killedHDFS, powerCut} {
+				clean := newTrial(t, template, fault, 1<<30)
+				if err := clean.run(statement); err != nil {
+					t.Fatal(err)
+				}
+				after := clean.state()
+				clean.checkTidy()
+				// The last point is a power cut just after the statement has succeeded.
+				for n := int64(1); n <= clean.calls+1; n++ {
+					if *thorough || random.IntN(50) == 0 || fault == powerCut && n > clean.calls {
+						points.Add(1)
+						newTrial(t, template, fault, n).check(statement, before, after)
+					}
+				}
+			}
+		})
+	}
+}
+
+// A trial is one run of a statement with one fault, on a copy of the tables.
+type trial struct {
+	*testing.T
+	dir   string
+	fault fault
+	n     int64
+
+	mu      sync.Mutex
+	calls   int64
+	struck  string            // the call at which the fault began
+	ledgers map[string][]byte // the sessions' files at that moment
+}
+
+func newTrial(t *testing.T, template string, fault fault, n int64) *trial {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS(template)); err != nil {
+		t.Fatal(err)
+	}
+	return &trial{T: t, dir: dir, fault: fault, n: n}
+}
+
+func (tr *trial) hook(op, name string) error {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	reads, grows := slices.Contains([]string{"Open", "ReadAt", "Stat", "List"}, op), slices.Contains([]string{"Create", "Write", "MkdirAll", "Catalog"}, op)
+	if tr.fault == "" || tr.fault == diskFull && !grows {
+		return nil
+	}
+	if tr.fault == failOnce || !reads { // dying at a read is dying at the next write
+		if tr.calls++; tr.calls == tr.n {
+			tr.struck, tr.ledgers = op+" "+name, map[string][]byte{}
+			files, _ := filepath.Glob(filepath.Join(tr.dir, "home/sessions/*"))
+			for _, file := range files {
+				tr.ledgers[file], _ = os.ReadFile(file)
+			}
+		}
+	}
+	switch {
+	case tr.calls < tr.n || tr.fault == failOnce && tr.calls > tr.n:
+		return nil
+	case tr.fault == diskFull:
+		return syscall.ENOSPC
+	}
+	return faultfs.ErrInjected
+}
+
+// open starts a session whose files are under tr.dir, and pose as HDFS so that a copy of it works as well.
+func (tr *trial) open(hook faultfs.Hook) (*driver.Session, *fragileFS) {
+	root, graveyard := filepath.Join(tr.dir, "root"), filepath.Join(tr.dir, "graveyard")
+	cfg := conf.New("howdah.fs.root", root, "howdah.lock.lease", fmt.Sprint(tr.fault == killedHDFS), "mapreduce.map.maxattempts", "2", "mapreduce.reduce.maxattempts", "2")
+	graveyard = filepath.Join(graveyard, fmt.Sprint(rand.Uint64()))
+	if err := os.MkdirAll(graveyard, 0o777); err != nil {
+		tr.Fatal(err)
+	}
+	fragile := &fragileFS{FS: local.New(cfg, root), graveyard: graveyard}
+	files := fs.NewResolver(cfg, fs.Drivers{Local: func(cfg *conf.Conf, root string) fs.FS {
+		if root == "" {
+			return faultfs.Wrap(local.New(cfg, ""), hook)
+		}
+		return faultfs.Wrap(fragile, hook)
+	}})
+	home := filepath.Join(tr.dir, "home")
+	session, err := driver.Open(tr.Context(), driver.Options{
+		Conf: cfg, Home: home, Variables: map[string]string{"root": root}, Files: files,
+		Catalog: faultyCatalog{embedded.New(filepath.Join(home, "catalog.db")), hook},
+	})
+	if err != nil {
+		tr.Fatal(err)
+	}
+	return session, fragile
+}
+
+func (tr *trial) run(script string) error {
+	session, fragile := tr.open(tr.hook)
+	err := session.Run(tr.Context(), "", script, &driver.Collector{})
+	session.Close()
+	switch tr.fault {
+	case killed, killedHDFS:
+		for file, data := range tr.ledgers {
+			if err := os.WriteFile(file, data, 0o600); err != nil {
+				tr.Fatal(err)
+			}
+		}
+	case powerCut:
+		fragile.cutPower()
+		os.RemoveAll(filepath.Join(tr.dir, "home/sessions"))
+	}
+	return err
+}
+
+// state returns, for each table, its rows, partitions and files as a new session finds them.
+func (tr *trial) state() map[string]string {
+	session, _ := tr.open(func(string, string) error { return nil })
+	defer session.Close()
+	state := map[string]string{}
+	// Using a name is what finishes a change to it, if the dead session's own notes are lost.
+	for range 2 {
+		for _, table := range []string{"days", "flat", "inbox", "made", "other", "weeks"} {
+			var rows, partitions driver.Collector
+			if tr.fault == powerCut && table == "made" {
+				_ = session.Run(tr.Context(), "", "EXPLAIN CREATE TABLE made AS SELECT 1", &rows)
+			}
+			rows.Cells = nil
+			err := session.Run(tr.Context(), "", "SELECT *, INPUT__FILE__NAME FROM "+table, &rows)
+			if err != nil && !strings.Contains(driver.Report(err), "10001") {
+				tr.Fatalf("%s at call %d (%s): reading %s: %v", tr.fault, tr.n, tr.struck, table, err)
+			}
+			_ = session.Run(tr.Context(), "", "SHOW PARTITIONS "+table, &partitions) // not all have them
+			files, _ := filesBelow(filepath.Join(tr.dir, "root/user/hive/warehouse", table))
+			files = slices.DeleteFunc(files, func(name string) bool { return strings.Contains(name, ".howdah") })
+			state[table] = fmt.Sprint(err == nil, rows.Cells, partitions.Cells, files)
+		}
+		if tr.fault != powerCut {
+			break
+		}
+	}
+	return state
+}
+
+func (tr *trial) check(statement string, before, after map[string]string) {
+	defer os.RemoveAll(tr.dir)
+	err := tr.run(statement)
+	got := tr.state()
+	whole := maps.Equal(got, before) || maps.Equal(got, after)
+	if strings.HasPrefix(statement, "FROM") { // a multi-insert commits one table at a time
+		whole = !slices.ContainsFunc(slices.Collect(maps.Keys(got)), func(table string) bool { return got[table] != before[table] && got[table] != after[table] })
+	}
+	mayHaveWritten := tr.fault == powerCut || errors.Is(err, warehouse.ErrUnfinished) || err != nil && strings.Contains(err.Error(), "had been written")
+	switch {
+	case !whole:
+		tr.Fatalf("%s at call %d (%s): the tables are a mix, after %v\n got: %q\n old: %q\n new: %q", tr.fault, tr.n, tr.struck, err, got, before, after)
+	case err == nil && !maps.Equal(got, after):
+		tr.Fatalf("%s at call %d (%s): the statement succeeded, but the tables are old", tr.fault, tr.n, tr.struck)
+	case err != nil && !mayHaveWritten && !maps.Equal(got, before):
+		tr.Fatalf("%s at call %d (%s): the tables are new, but the statement said: %v", tr.fault, tr.n, tr.struck, err)
+	}
+	if tr.fault != powerCut {
+		tr.checkTidy()
+	}
+}
+
+func (tr *trial) checkTidy() {
+	files, err := filesBelow(filepath.Join(tr.dir, "root"))
+	for _, name := range files {
+		if strings.Contains(name, ".howdah") && !strings.Contains(name, ".Trash") || err != nil {
+			tr.Fatalf("%s at call %d (%s): %s is left (%v)", tr.fault, tr.n, tr.struck, name, err)
+		}
+	}
+}
+
+// faultyCatalog calls a hook before each change to a table.
+type faultyCatalog struct {
+	catalog.Catalog
+	hook faultfs.Hook
+}
+
+func (c faultyCatalog) change(t *catalog.Table, do func() error) error {
+	if err := c.hook("Catalog", t.Name); err != nil {
+		return err
+	}
+	return do()
+}
+
+func (c faultyCatalog) CreateTable(ctx context.Context, t *catalog.Table) error {
+	return c.change(t, func() error { return c.Catalog.CreateTable(ctx, t) })
+}
+
+func (c faultyCatalog) AlterTable(ctx context.Context, database, name string, t *catalog.Table) error {
+	return c.change(t, func() error { return c.Catalog.AlterTable(ctx, database, name, t) })
+}
+
+func (c faultyCatalog) DropTable(ctx context.Context, t *catalog.Table) error {
+	return c.change(t, func() error { return c.Catalog.DropTable(ctx, t) })
+}
+
+func (c faultyCatalog) PutPartitions(ctx context.Context, t *catalog.Table, partitions []*catalog.Partition) error {
+	return c.change(t, func() error { return c.Catalog.PutPartitions(ctx, t, partitions) })
+}
+
+func (c faultyCatalog) DropPartitions(ctx context.Context, t *catalog.Table, names []string) error {
+	return c.change(t, func() error { return c.Catalog.DropPartitions(ctx, t, names) })
+}

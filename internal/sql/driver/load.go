@@ -1,0 +1,206 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/howdah-mr/howdah/internal/catalog"
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/format/registry"
+	"github.com/howdah-mr/howdah/internal/fs"
+	"github.com/howdah-mr/howdah/internal/sql/bind"
+	"github.com/howdah-mr/howdah/internal/sql/driver/ddl"
+	"github.com/howdah-mr/howdah/internal/sql/driver/warehouse"
+	"github.com/howdah-mr/howdah/internal/sql/syntax"
+)
+
+var checkFormat = conf.Bool("hive.fileformat.check", true, "Refuse to LOAD a file whose first bytes show that it is not in the table's format.")
+
+// load is LOAD DATA. With LOCAL it copies the files, and otherwise it moves them.
+func (d *driver) load(ctx context.Context, s *syntax.Load) error {
+	if _, _, err := d.LockTable(ctx, d.DatabaseOf(s.Table), s.Table.Name, warehouse.Shared); err != nil && !errors.Is(err, catalog.ErrNotFound) {
+		return err
+	}
+	d.UnlockAll()
+	table, dir, err := d.TableWithFiles(ctx, s.Table)
+	if err != nil {
+		return err
+	}
+	sources, nested, err := d.loadSources(s)
+	if err != nil {
+		return err
+	}
+	if err := d.checkSources(s, table, sources); err != nil {
+		return err
+	}
+	if len(table.PartitionKeys) > 0 && s.Partition == nil || !fitBuckets(table, sources) {
+		return d.loadByQuery(ctx, s, table, sources)
+	}
+	t := &target{Target: bind.Target{Table: table}, at: s, dir: dir, overwrite: s.Overwrite}
+	if s.Partition != nil {
+		if t.Static, err = d.NewValues(ctx, s, table, s.Partition); err != nil {
+			return err
+		}
+	}
+	// Hive reads a tree of directories where it is, and leaves it there.
+	keep := s.Local || nested
+	if !keep && !slices.ContainsFunc(sources, func(p fs.Path) bool { return !p.SameFS(dir) || dir.Contains(p) }) {
+		if err := d.publish(ctx, deliveryOf(t, nil, sources, sources)); !errors.Is(err, fs.ErrCrossDevice) {
+			return err
+		}
+		d.UnlockAll()
+	}
+	return d.loadCopies(ctx, t, sources, keep)
+}
+
+func deliveryOf(t *target, staging *warehouse.Staging, files, sources []fs.Path) *delivery {
+	dv := &delivery{target: t, staging: staging}
+	part := dv.part(t.Static, t.overwrite)
+	for i, file := range files {
+		part.files = append(part.files, warehouse.File{Path: file, Name: sources[i].Base()})
+	}
+	return dv
+}
+
+// loadCopies publishes copies of the sources, and then removes the sources unless it is to keep them.
+func (d *driver) loadCopies(ctx context.Context, t *target, sources []fs.Path, keep bool) error {
+	staging, err := d.Stage(t.dir)
+	if err != nil {
+		return err
+	}
+	copies, err := copyAll(ctx, sources, staging.Dir)
+	if err != nil {
+		return err
+	}
+	dv := deliveryOf(t, staging, copies, sources)
+	// Sources inside the table go in the same change, or their rows would count twice for a while.
+	inside := func(p fs.Path) bool { return t.dir.Contains(p) }
+	if !keep && slices.ContainsFunc(sources, inside) {
+		dv.consumed = slices.DeleteFunc(slices.Clone(sources), func(p fs.Path) bool { return !inside(p) })
+	}
+	if err := d.publish(ctx, dv); err != nil || keep {
+		return err
+	}
+	for _, source := range slices.DeleteFunc(sources, inside) {
+		if err := source.Remove(); err != nil {
+			d.Warn(fmt.Sprintf("%s was loaded, but could not be removed from where it was: %v", source, err))
+		}
+	}
+	return nil
+}
+
+// copyAll keeps each file's name at the end of its copy's, since the suffix tells its codec.
+func copyAll(ctx context.Context, sources []fs.Path, dir fs.Path) ([]fs.Path, error) {
+	copies := make([]fs.Path, len(sources))
+	for i, source := range sources {
+		name := source.Base()
+		copies[i] = dir.Join(fmt.Sprintf("%06d-%s", i, name[max(0, len(name)-200):]))
+		if err := errors.Join(context.Cause(ctx), fs.Copy(source, copies[i])); err != nil {
+			return nil, err
+		}
+	}
+	return copies, nil
+}
+
+// loadSources returns the files that a LOAD names, and whether any lies in a subdirectory.
+func (d *driver) loadSources(s *syntax.Load) (sources []fs.Path, nested bool, err error) {
+	files := d.Files
+	if s.Local {
+		files = files.Local()
+	}
+	path, err := files.Resolve(s.Path)
+	if err != nil {
+		return nil, false, ddl.Refuse(s, "%v", err)
+	}
+	var entries []fs.Entry
+	if info, statErr := path.Stat(); statErr == nil { // a name such as [draft].csv is no pattern
+		entries = []fs.Entry{{Path: path, Info: info}}
+	} else if entries, err = files.Glob(s.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, false, err
+	} else if len(entries) == 0 {
+		return nil, false, ddl.Refuse(s, "no files match %s%s", path, fs.Advice(path))
+	}
+	if len(entries) == 1 && entries[0].IsDir {
+		entries, err = warehouse.Visible(entries[0].Path)
+	}
+	for i := 0; i < len(entries) && err == nil; i++ {
+		switch entry := entries[i]; {
+		case fs.Hidden(entry.Name):
+		case entry.IsDir:
+			var below []fs.Entry
+			below, err = warehouse.Visible(entry.Path)
+			entries, nested = append(entries, below...), true
+		default:
+			sources = append(sources, entry.Path)
+		}
+	}
+	if err == nil && len(sources) == 0 {
+		err = ddl.Refuse(s, "%s has no files to load; those whose names start with _ or . do not count", path)
+	}
+	return sources, nested, err
+}
+
+func (d *driver) checkSources(s *syntax.Load, table *catalog.Table, sources []fs.Path) error {
+	fileFormat, err := registry.Find(table.Storage(nil))
+	if err != nil || !checkFormat.Get(d.Conf) {
+		return err
+	}
+	for _, source := range sources {
+		f, err := source.Open()
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(fileFormat.Check(f), f.Close()); err != nil {
+			return ddl.Refuse(s, "cannot load %s into %s: %v", source, table, err)
+		}
+	}
+	return nil
+}
+
+// fitBuckets reports whether the files can go into table as they are: if it has buckets, each must be named after its own.
+func fitBuckets(table *catalog.Table, sources []fs.Path) bool {
+	seen := map[int]bool{}
+	return table.Buckets == 0 || !slices.ContainsFunc(sources, func(source fs.Path) bool {
+		bucket := leadingNumber(source.Base())
+		misfit := !isOutputName(source.Base()) || bucket < 0 || bucket >= table.Buckets || seen[bucket]
+		seen[bucket] = true
+		return misfit
+	})
+}
+
+// loadByQuery reads the files as a temporary table and inserts its rows, which sorts them into
+// buckets and partitions. Without a PARTITION clause the files' last columns are the partition's.
+func (d *driver) loadByQuery(ctx context.Context, s *syntax.Load, table *catalog.Table, sources []fs.Path) error {
+	dir, err := d.ScratchPath()
+	if err != nil {
+		return err
+	}
+	defer dir.RemoveAll() //nolint:errcheck // it goes with the session at the latest
+	if _, err := copyAll(ctx, sources, dir); err != nil {
+		return err
+	}
+	input := table.Clone()
+	input.Name, input.Temporary, input.Kind, input.Location = "load "+strconv.Quote(dir.Base()), true, catalog.External, dir.String()
+	input.Buckets, input.BucketColumns, input.SortColumns, input.PartitionKeys = 0, nil, nil, nil
+	spec := s.Partition
+	if spec == nil {
+		input.Columns = table.AllColumns()
+		for _, key := range table.PartitionKeys {
+			spec = append(spec, syntax.PartitionValue{Pos: s.Pos, Column: key.Name})
+		}
+	}
+	if err := d.Catalog.CreateTable(ctx, input); err != nil {
+		return err
+	}
+	defer d.Catalog.DropTable(context.WithoutCancel(ctx), input) //nolint:errcheck // likewise
+	rows, err := syntax.ParseQuery("SELECT * FROM " + ddl.QuoteTable(input))
+	if err != nil {
+		return err
+	}
+	branch := syntax.InsertBranch{Pos: s.Pos, Overwrite: s.Overwrite, Table: s.Table, Partition: spec, Query: rows}
+	_, err = d.Run(ctx, &syntax.Insert{Start: s.Start, Branches: []syntax.InsertBranch{branch}})
+	return err
+}

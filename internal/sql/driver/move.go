@@ -1,0 +1,108 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/howdah-mr/howdah/internal/format"
+	"github.com/howdah-mr/howdah/internal/format/registry"
+	"github.com/howdah-mr/howdah/internal/fs"
+	"github.com/howdah-mr/howdah/internal/jobspec"
+	"github.com/howdah-mr/howdah/internal/sql/driver/warehouse"
+	"github.com/howdah-mr/howdah/internal/sql/exec"
+)
+
+// A moveTask publishes the files that a query's jobs wrote, one table at a time.
+type moveTask struct {
+	*execution
+	stagings map[fs.Path]*warehouse.Staging
+}
+
+func (t *moveTask) kind() (string, int) { return "MoveTask", codeOther }
+
+func (t *moveTask) run(ctx context.Context) error {
+	t.summarize()
+	deliveries, err := t.deliveries()
+	if err != nil {
+		return err
+	}
+	// A process may wait for a lock only while it holds none, so the tables that are held go first.
+	var held []fs.Path
+	for _, dv := range deliveries {
+		if t.Holds(dv.dir) == warehouse.Exclusive {
+			held = append(held, dv.dir)
+		}
+	}
+	t.UnlockAll(held...)
+	slices.SortStableFunc(deliveries, func(a, b *delivery) int { return cmp.Compare(t.Holds(b.dir), t.Holds(a.dir)) })
+	for i, dv := range deliveries {
+		err := t.publish(ctx, dv)
+		if err != nil && i > 0 {
+			return fmt.Errorf("%w (of the statement's %d targets, %d had been written, the last being %s)", err, len(deliveries), i, deliveries[i-1].dir)
+		} else if err != nil {
+			return err
+		}
+		t.Unlock(dv.dir)
+		ctx = context.WithoutCancel(ctx) // having written one target, write them all
+	}
+	return nil
+}
+
+// deliveries gathers the winning attempts' files by table and partition, under Hive's names.
+func (t *moveTask) deliveries() ([]*delivery, error) {
+	var deliveries []*delivery
+	for i, target := range t.query.targets {
+		at := slices.IndexFunc(deliveries, func(dv *delivery) bool { return dv.dir == target.dir && dv.Table.String() == target.Table.String() })
+		if at < 0 {
+			at, deliveries = len(deliveries), append(deliveries, &delivery{target: target, staging: t.stagings[target.dir]})
+		}
+		if err := t.addFiles(deliveries[at], target, t.written[i]); err != nil {
+			return nil, err
+		}
+	}
+	return deliveries, nil
+}
+
+func (t *moveTask) addFiles(dv *delivery, target *target, files []jobspec.OutputFile) error {
+	fileFormat, err := registry.Find(target.Table.Storage(nil))
+	if err != nil {
+		return err
+	}
+	if len(target.Dynamic) == 0 {
+		dv.part(target.Static, target.overwrite) // which is made, or emptied, even by no rows
+	}
+	suffix, before, rows := fileFormat.Suffix(t.Conf), len(dv.parts), int64(0)
+	for _, file := range files {
+		_, dynamic, _ := format.ParsePartitionName(file.Label)
+		path, err := t.Files.Resolve(file.Path)
+		if err != nil {
+			return err
+		}
+		part := dv.part(slices.Concat(target.Static, dynamic), target.overwrite)
+		number := len(part.files)
+		if target.Table.Buckets > 0 {
+			number = leadingNumber(path.Base())
+		}
+		part.files, rows = append(part.files, warehouse.File{Path: path, Name: fmt.Sprintf("%06d_0%s", number, suffix)}), rows+file.Rows
+	}
+	if limit := exec.MaxDynamicPartitions.Get(t.Conf); len(dv.parts)-before > limit {
+		return exec.TooManyPartitions(limit)
+	}
+	if rows == 0 && target.overwrite {
+		t.session.console.info("The query gave no rows to overwrite %s with", target.dir)
+	}
+	return nil
+}
+
+// leadingNumber returns the number with which name starts, or -1.
+func leadingNumber(name string) int {
+	n, err := strconv.Atoi(name[:len(name)-len(strings.TrimLeft(name, "0123456789"))])
+	if err != nil {
+		return -1
+	}
+	return n
+}

@@ -1,0 +1,166 @@
+// Package driver runs HiveQL: scripts, their commands, and each statement's tasks.
+//
+// A [Session] holds what a script builds up: settings, variables, the current database, added
+// files, macros and temporary tables. For each statement a driver binds it, locks the tables that
+// it reads, and compiles it to tasks, as Hive's does: a MapRedTask for each job, then a FetchTask
+// that hands rows to the caller or a MoveTask that publishes files. A task runner starts each task
+// when its parents are done. Nothing is visible in a table before its MoveTask commits.
+//
+// Definitions are left to package ddl, and crash safety to package warehouse.
+package driver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/howdah-mr/howdah/internal/catalog"
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/fs"
+	"github.com/howdah-mr/howdah/internal/jobspec"
+	"github.com/howdah-mr/howdah/internal/platform"
+	"github.com/howdah-mr/howdah/internal/sql/driver/warehouse"
+	"github.com/howdah-mr/howdah/internal/sql/function"
+	"github.com/howdah-mr/howdah/internal/sql/syntax"
+)
+
+// Options are what a session starts from. The zero value gives a silent one in howdah's home.
+type Options struct {
+	Conf      *conf.Conf
+	Home      string             // in place of howdah's home
+	Variables map[string]string  // hivevars
+	Functions *function.Registry // the built-ins, if nil
+
+	// Stdout gets the output of ! and dfs, and Stderr all messages. Rows go to a [Results].
+	Stdout, Stderr io.Writer
+	Silent         bool // keep to errors and warnings
+	Echo           bool // print each statement on Stdout before it runs
+	// Observe, if set, is given the status of running jobs in place of Hive's progress lines.
+	Observe func(stage string, status *jobspec.Status)
+
+	// OwnsProcess lets the session set Go's memory limit from its budget.
+	OwnsProcess bool
+	// Child is the command that, followed by a file's name, calls [RunPlan]. hive.exec.submitviachild needs it.
+	Child []string
+
+	// The session makes these from Conf unless they are given, and closes them either way.
+	Files   *fs.Resolver
+	Catalog catalog.Catalog
+}
+
+// Session runs one command at a time. Sessions are independent of each other.
+type Session struct {
+	options Options
+	console *console
+
+	conf      *conf.Conf // replaced, never changed, so a job may keep it
+	files     *fs.Resolver
+	warehouse *warehouse.Warehouse
+	engine    *engine // started by the first query
+
+	database  string
+	variables map[string]string
+	system    map[string]string // system: properties
+	functions *function.Registry
+	macros    map[string]*syntax.CreateMacro
+	resources []resource
+	depth     int // of source commands
+	ignored   int // errors that hive.cli.errors.ignore passed over
+}
+
+// Open starts a session, after finishing what any session that died in the same home left undone.
+func Open(ctx context.Context, o Options) (s *Session, err error) {
+	if o.Home == "" {
+		if o.Home, err = conf.Home(); err != nil {
+			return nil, err
+		}
+	}
+	o.Conf = o.Conf.Clone()
+	if _, set := o.Conf.Raw(warehouse.Dir.Name()); !set {
+		warehouse.Dir.Set(o.Conf, warehouse.DefaultDir(o.Home, o.Conf))
+	}
+	if err := o.Conf.Validate(); err != nil {
+		return nil, err
+	}
+	if o.Catalog == nil {
+		if o.Catalog, err = platform.NewCatalog(o.Conf, o.Home); err != nil {
+			return nil, err
+		}
+	}
+	if o.Files == nil {
+		o.Files = platform.NewResolver(o.Conf)
+	}
+	if o.Stdout == nil {
+		o.Stdout = io.Discard
+	}
+	s = &Session{
+		options: o, console: &console{w: o.Stderr, silent: o.Silent}, conf: o.Conf, files: o.Files.With(o.Conf),
+		database: catalog.DefaultDatabase, variables: map[string]string{}, system: map[string]string{},
+		functions: o.Functions.Clone(), macros: map[string]*syntax.CreateMacro{},
+	}
+	for name, value := range o.Variables {
+		s.variables[name] = value
+	}
+	s.warehouse = warehouse.Open(ctx, o.Home, o.Catalog, s.conf, s.files, s.console.warn)
+	return s, nil
+}
+
+// Close drops the temporary tables and releases all that the session holds.
+func (s *Session) Close() error {
+	return errors.Join(s.engine.close(), s.warehouse.Close(), s.files.Close())
+}
+
+// Database returns the name of the current database.
+func (s *Session) Database() string { return s.database }
+
+// Catalog returns the tables that the session sees, temporary ones included.
+func (s *Session) Catalog() catalog.Reader { return s.warehouse.Catalog }
+
+// Functions returns the functions that the session can call.
+func (s *Session) Functions() *function.Registry { return s.functions }
+
+// Conf returns the present settings, which the caller must not change.
+func (s *Session) Conf() *conf.Conf { return s.conf }
+
+// SetSilent turns Hive's progress lines off or on, and returns how they were.
+func (s *Session) SetSilent(silent bool) (was bool) {
+	was, s.console.silent = s.console.silent, silent
+	return was
+}
+
+// Ignored returns how many commands failed without ending a script, because hive.cli.errors.ignore was set.
+func (s *Session) Ignored() int { return s.ignored }
+
+func (s *Session) reconfigure(change func(*conf.Conf)) {
+	s.conf = s.conf.Clone()
+	change(s.conf)
+	s.files = s.files.With(s.conf)
+	s.warehouse.Conf, s.warehouse.Files = s.conf, s.files
+}
+
+// A console prints messages, also for tasks that run at once.
+type console struct {
+	mu     sync.Mutex
+	w      io.Writer
+	silent bool
+}
+
+func (c *console) info(format string, args ...any) {
+	if !c.silent {
+		c.warn(fmt.Sprintf(format, args...))
+	}
+}
+
+// warn prints even in a silent session.
+func (c *console) warn(message string) { fmt.Fprintln(c, message) }
+
+func (c *console) Write(p []byte) (int, error) {
+	if c.w == nil {
+		return len(p), nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.w.Write(p)
+}

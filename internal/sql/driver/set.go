@@ -1,0 +1,155 @@
+package driver
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/sql/driver/ddl"
+	"github.com/howdah-mr/howdah/internal/sql/syntax"
+	"github.com/howdah-mr/howdah/internal/types"
+)
+
+const timeZoneKey = "hive.local.time.zone"
+
+func (s *Session) set(args string, results Results) error {
+	name, value, assigns := strings.Cut(args, "=")
+	name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+	words := strings.Fields(args)
+	switch {
+	case assigns:
+		return s.assign(name, value)
+	case len(words) > 2 && strings.EqualFold(words[0], "time") && strings.EqualFold(words[1], "zone"):
+		return s.assign(timeZoneKey, strings.Trim(strings.Join(words[2:], " "), `'"`))
+	case name == "" || name == "-v":
+		return show(results, ddl.List("set", s.settings(name == "-v")...), false)
+	}
+	line, err := s.describeSetting(name)
+	if err != nil {
+		return err
+	}
+	return show(results, ddl.List("set", line), false)
+}
+
+func (s *Session) assign(name, value string) error {
+	space, key := cutNamespace(name)
+	switch {
+	case key == "":
+		return errors.New("SET needs a name before the =")
+	case space == "env":
+		return errors.New("env:* variables cannot be set")
+	case space == "hivevar":
+		s.variables[key] = value
+	case space == "system":
+		s.system[key] = value
+	default:
+		if err := checkSetting(key, value); err != nil {
+			return err
+		}
+		s.reconfigure(func(cfg *conf.Conf) { cfg.Set(key, value) })
+	}
+	return nil
+}
+
+// checkSetting accepts any of Hive's and Hadoop's keys, but catches a slip in one of ours.
+func checkSetting(key, value string) error {
+	if _, known := conf.Declared(key); !known && strings.HasPrefix(key, "howdah.") {
+		var names []string
+		for _, d := range conf.Declarations() {
+			names = append(names, d.Name)
+		}
+		return fmt.Errorf("there is no setting %s%s", key, syntax.Suggest(key, names))
+	}
+	if strings.Contains(value, "${") {
+		return nil
+	}
+	if key == timeZoneKey && value != "" && !strings.EqualFold(value, "local") {
+		if _, err := types.LoadZone(value); err != nil {
+			return err
+		}
+	}
+	return conf.Check(key, value)
+}
+
+func (s *Session) describeSetting(name string) (string, error) {
+	space, key := cutNamespace(name)
+	if space != "hivevar" && s.conf.IsSecret(key) {
+		return name + " is a hidden config", nil
+	}
+	value, ok := s.variable(name)
+	if space == "" && !ok {
+		value, ok = s.setting(key)
+	}
+	switch {
+	case ok:
+		return name + "=" + value, nil
+	case space == "":
+		return name + " is undefined", nil
+	}
+	return "", fmt.Errorf("%s is undefined", name)
+}
+
+// setting returns the value of a key, or its default.
+func (s *Session) setting(key string) (string, bool) {
+	if value, ok := s.conf.Lookup(key); ok {
+		return value, true
+	}
+	d, ok := conf.Declared(key)
+	return d.Default, ok
+}
+
+// settings returns all that is set, apart from secrets, and with defaults all that could be.
+func (s *Session) settings(defaults bool) []string {
+	all := map[string]string{}
+	if defaults {
+		for _, d := range conf.Declarations() {
+			all[d.Name] = d.Default
+		}
+	}
+	maps.Insert(all, s.conf.All())
+	for name, value := range s.variables {
+		all["hivevar:"+name] = value
+	}
+	for name, value := range s.system {
+		all["system:"+name] = value
+	}
+	for _, pair := range os.Environ() {
+		name, value, _ := strings.Cut(pair, "=")
+		all["env:"+name] = value
+	}
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		if !s.conf.IsSecret(strings.ReplaceAll(name, "_", ".")) && !s.conf.IsSecret(name) {
+			lines = append(lines, name+"="+all[name])
+		}
+	}
+	return lines
+}
+
+// reset gives keys, or all of them, the values that the session began with. After -d it gives their defaults.
+func (s *Session) reset(keys []string) {
+	s.reconfigure(func(cfg *conf.Conf) {
+		if len(keys) == 0 {
+			*cfg = *s.options.Conf.Clone()
+		}
+		for _, key := range keys {
+			if value, ok := s.options.Conf.Raw(key); ok && keys[0] != "-d" {
+				cfg.Set(key, value)
+			} else {
+				cfg.Unset(key)
+			}
+		}
+	})
+}
+
+func showConf(s *syntax.Show) (*ddl.Listing, error) {
+	d, ok := conf.Declared(s.Pattern)
+	if !ok {
+		return nil, ddl.Refuse(s, "howdah does not read the setting %s", s.Pattern)
+	}
+	return &ddl.Listing{Columns: []string{"default", "type", "desc"}, Rows: [][]string{{d.Default, "STRING", d.Doc}}}, nil
+}

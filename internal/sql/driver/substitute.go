@@ -1,0 +1,137 @@
+package driver
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/sql/syntax"
+)
+
+var (
+	substituteKey   = conf.Bool("hive.variable.substitute", true, "Replace ${name} in commands with the variable's value.")
+	substituteDepth = conf.Int("hive.variable.substitute.depth", 40, "How deeply variables may refer to others.", conf.Min(1), conf.Max(10_000))
+)
+
+// maxSubstituted stops variables that multiply each other.
+const maxSubstituted = 64 << 20
+
+func cutNamespace(name string) (space, key string) {
+	switch space, key, _ = strings.Cut(name, ":"); space {
+	case "hivevar", "hiveconf", "metaconf", "system", "env":
+		return space, key
+	}
+	return "", name
+}
+
+// variable returns the value of ${name}. As in Hive, a bare name finds only hivevars.
+func (s *Session) variable(name string) (string, bool) {
+	switch space, key := cutNamespace(name); space {
+	case "hiveconf", "metaconf":
+		return s.setting(key)
+	case "env":
+		return os.LookupEnv(key)
+	case "system":
+		if value, ok := s.system[key]; ok {
+			return value, true
+		}
+		return conf.SystemProperty(key)
+	default:
+		value, ok := s.variables[key]
+		return value, ok
+	}
+}
+
+// undefinedVariables are the names of the references that substitution left as they were.
+type undefinedVariables []string
+
+// substitute replaces references, in string literals too, until none that it knows is left.
+func (s *Session) substitute(text string) (string, undefinedVariables, error) {
+	if !strings.Contains(text, "${") || !substituteKey.Get(s.conf) {
+		return text, nil, nil
+	}
+	for range substituteDepth.Get(s.conf) + 1 {
+		var next strings.Builder
+		var undefined undefinedVariables
+		copied := 0
+		for start, end := findReference(text, 0); start >= 0; start, end = findReference(text, end) {
+			name := text[start+2 : end-1]
+			if value, ok := s.variable(name); ok {
+				next.WriteString(text[copied:start] + value)
+				copied = end
+			} else if !slices.Contains(undefined, name) && !endsInComment(text[:start]) {
+				undefined = append(undefined, name)
+			}
+			if next.Len() > len(text)+maxSubstituted || len(text) > 4*maxSubstituted {
+				return "", nil, fmt.Errorf("variables make the command more than %d MiB longer; do they refer to each other?", maxSubstituted>>20)
+			}
+		}
+		if copied == 0 {
+			return text, undefined, nil
+		}
+		text = next.String() + text[copied:]
+	}
+	return "", nil, fmt.Errorf("variables are nested more than %d deep; does one refer to itself?", substituteDepth.Get(s.conf))
+}
+
+// findReference returns the bounds of the next innermost ${name}, or -1.
+func findReference(text string, from int) (start, end int) {
+	for ; ; from = start + 2 {
+		i := strings.Index(text[from:], "${")
+		if i < 0 {
+			return -1, -1
+		}
+		start = from + i
+		if n := strings.IndexAny(text[start+2:], "}$ "); n > 0 && text[start+2+n] == '}' {
+			return start, start + n + 3
+		}
+	}
+}
+
+// endsInComment asks the splitter: only there does a semicolon count just once the comment is closed.
+func endsInComment(text string) bool {
+	commands := func(tail string) int { return len(syntax.Split("", text+tail)) }
+	open := commands("x;x")
+	return commands("x*/\nx;x") > open
+}
+
+func (u undefinedVariables) checkPrefixed() error {
+	for _, name := range u {
+		switch space, key := cutNamespace(name); space {
+		case "hivevar", "hiveconf":
+			return fmt.Errorf("${%s} is not defined; pass --%s %s=VALUE, or SET %[1]s=VALUE first", name, space, key)
+		case "env":
+			return fmt.Errorf("${%s} is not defined; export %s first", name, key)
+		}
+	}
+	return nil
+}
+
+// checkBare refuses a statement that would overwrite with a reference left in it, and warns of any other.
+func (s *Session) checkBare(at syntax.Pos, statement syntax.Statement, undefined undefinedVariables) error {
+	if len(undefined) == 0 {
+		return nil
+	}
+	name := undefined[0]
+	advice := fmt.Sprintf("pass --hivevar %s=VALUE", name)
+	if _, isSetting := s.conf.Raw(name); isSetting {
+		advice = fmt.Sprintf("SET %s made a setting, which is written ${hiveconf:%[1]s}", name)
+	}
+	if overwrites(statement) {
+		return fmt.Errorf("${%s} is not defined, and the statement overwrites; %s, or write '$' '{%[1]s}' to mean the text itself", name, advice)
+	}
+	s.console.warn(fmt.Sprintf("%s: ${%s} is not defined, so it stays as it is; %s", at, name, advice))
+	return nil
+}
+
+func overwrites(statement syntax.Statement) bool {
+	switch s := statement.(type) {
+	case *syntax.Insert:
+		return slices.ContainsFunc(s.Branches, func(b syntax.InsertBranch) bool { return b.Overwrite })
+	case *syntax.Load:
+		return s.Overwrite
+	}
+	return false
+}
