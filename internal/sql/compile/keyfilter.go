@@ -7,7 +7,7 @@ import (
 )
 
 // A join expected to match more of its left rows than this gains too little from a key filter.
-const maxFilterSelectivity = 0.75
+const maxFilterSelectivity = 0.9
 
 // wantsKeyFilter reports whether n drops unmatched left rows, and may drop many.
 func wantsKeyFilter(n *plan.Join) bool {

@@ -10,6 +10,7 @@ import (
 	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/format/registry"
 	"github.com/howdah-mr/howdah/internal/fs"
+	"github.com/howdah-mr/howdah/internal/jobspec"
 	"github.com/howdah-mr/howdah/internal/memory"
 	"github.com/howdah-mr/howdah/internal/sql/exec/eval"
 	"github.com/howdah-mr/howdah/internal/sql/exec/keys"
@@ -204,6 +205,7 @@ func (s *fileSink) Flush() error {
 	}
 	for _, f := range s.finished {
 		s.worker.task.AddFile(f.OutputFile)
+		s.worker.count(jobspec.BytesWritten)(int(f.Bytes))
 	}
 	s.finished = nil
 	return nil

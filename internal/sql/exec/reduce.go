@@ -56,7 +56,7 @@ func (p *program) Reduce(t *task.Context) error {
 		}
 	}
 	if err == nil {
-		err = t.Parallel(len(workers), func(_, i int) error { return workers[i].flush(0) })
+		err = t.Parallel(len(workers), func(_, i int) error { return workers[i].operators[0].Flush() })
 	}
 	return conclude(t, err, workers...)
 }

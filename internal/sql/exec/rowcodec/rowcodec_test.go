@@ -1,0 +1,53 @@
+package rowcodec_test
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"testing"
+
+	"github.com/howdah-mr/howdah/internal/format/formattest"
+	"github.com/howdah-mr/howdah/internal/sql/exec/rowcodec"
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+func TestRowsReadBack(t *testing.T) {
+	for seed := range uint64(10) {
+		source := formattest.Random(seed, formattest.Columns(t, formattest.EveryType), 200)
+		read := vector.NewBatch(vector.Types(source.Columns))
+		read.Reset(source.Rows)
+		for i := range source.Rows {
+			if rest := rowcodec.ReadRow(rowcodec.AppendRow(nil, source.Columns, i), read.Columns, i); len(rest) > 0 {
+				t.Fatalf("row %d left %d bytes unread", i, len(rest))
+			}
+		}
+		formattest.Equal(t, formattest.Rows(read), formattest.Rows(source))
+	}
+}
+
+func TestKeysOrderAsValuesDo(t *testing.T) {
+	columns := formattest.Random(1, formattest.Columns(t, formattest.EveryType), 60).Columns
+	floats, texts, ints := vector.New(types.Double), vector.New(types.String), vector.New(types.BigInt)
+	floats.Floats = []float64{math.NaN(), math.Inf(1), 1, 0, math.Copysign(0, -1), -1, math.Inf(-1)}
+	ints.Ints = []int64{math.MinInt64, -257, -256, -255, -1, 0, 1, 255, 256, math.MaxInt64}
+	for _, text := range []string{"", "\x00", "\x00\x00", "\x00\x01", "a", "a\x00", "\xff"} {
+		texts.AppendValue(types.Value{Text: text})
+	}
+	for _, c := range append(columns, floats, texts, ints) {
+		for _, order := range []rowcodec.Order{{}, {Descending: true}, {NullsFirst: true}, {Descending: true, NullsFirst: true}} {
+			key := func(i int) []byte { return rowcodec.AppendKey(nil, []*vector.Vector{c}, []rowcodec.Order{order}, i) }
+			for i := range c.Len() {
+				for j := range c.Len() {
+					want := cmp.Compare(vector.Compare(c, i, c, j), 0)
+					if hasNull := c.IsNull(i) || c.IsNull(j); hasNull && !order.NullsFirst || !hasNull && order.Descending {
+						want = -want
+					}
+					if got := bytes.Compare(key(i), key(j)); got != want {
+						t.Fatalf("%s %+v: the keys of %v and %v compare as %d, want %d", c.Type, order, c.Value(i), c.Value(j), got, want)
+					}
+				}
+			}
+		}
+	}
+}
