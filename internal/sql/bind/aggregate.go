@@ -11,11 +11,7 @@ import (
 // aggregateCall records a call of an aggregate function with its block, and returns its result.
 func (b *binder) aggregateCall(in place, c *syntax.Call) plan.Expr {
 	if in.group == nil {
-		hint := ""
-		if in.clause == "WHERE" {
-			hint = "; use HAVING"
-		}
-		fail(c, "the aggregate function %s cannot be used in %s%s", c.Name, in.clause, hint)
+		return b.outerAggregate(in, c)
 	}
 	inner := place{scope: in.scope, clause: "the argument of another aggregate"}
 	if c.WithinGroup != nil {
@@ -41,6 +37,25 @@ func (b *binder) aggregateCall(in place, c *syntax.Call) plan.Expr {
 		checkKeys(c, "DISTINCT", call.Args)
 	}
 	return in.group.add(call)
+}
+
+// outerAggregate binds an aggregate where its own query allows none. That is an error, unless it
+// reads only columns of a query around it: HAVING EXISTS (SELECT … WHERE a.x > min(b.x)).
+func (b *binder) outerAggregate(in place, c *syntax.Call) plan.Expr {
+	var read []plan.Column
+	if in.scope.outer != nil && attempt(func() { read = plan.Refs(b.aggregateArguments(in, c)...) }) == nil && read != nil {
+		for s := in.scope.outer; s != nil; s = s.outer {
+			if own := s.ids(); s.group != nil && !slices.ContainsFunc(read, func(c plan.Column) bool { return !own[c.ID] }) {
+				return b.aggregateCall(place{scope: s, group: s.group}, c)
+			}
+		}
+	}
+	hint := ""
+	if in.clause == "WHERE" {
+		hint = "; use HAVING"
+	}
+	fail(c, "the aggregate function %s cannot be used in %s%s", c.Name, in.clause, hint)
+	return nil
 }
 
 func (b *binder) aggregateArguments(in place, c *syntax.Call) []plan.Expr {

@@ -179,7 +179,9 @@ func (b *binder) subquery(in place, s *syntax.Subquery) plan.Expr {
 	if in.parameters != nil {
 		fail(s, "a macro cannot have a subquery")
 	}
-	rel := b.query(s.Query, in.scope)
+	outer := *in.scope
+	outer.group = in.group
+	rel := b.query(s.Query, &outer)
 	switch s.Kind {
 	case syntax.ExistsSubquery:
 		return &plan.Subquery{Kind: plan.SubqueryExists, Query: rel.node}

@@ -180,7 +180,7 @@ func (g *grouping) add(call plan.AggregateCall) plan.Expr {
 type lifter func(at syntax.Node, e plan.Expr) plan.Expr
 
 func (g *grouping) lifter(input *scope) lifter {
-	ungrouped := idSet(relation{columns: input.columns}.planColumns())
+	ungrouped := input.ids()
 	return func(at syntax.Node, e plan.Expr) plan.Expr {
 		return g.index.apply(e, func(ref *plan.Ref) plan.Expr {
 			if ungrouped[ref.ID] {

@@ -69,7 +69,7 @@ func (b *binder) target(branch *syntax.InsertBranch) Target {
 	return target
 }
 
-// checkOverlap refuses a target if an earlier branch may overwrite the same files, or the reverse.
+// checkOverlap refuses a target if an earlier branch names the same one, and either overwrites it.
 func checkOverlap(t Target, earlier []Target) {
 	for _, e := range earlier {
 		if t.Table == nil || e.Table == nil {
@@ -78,8 +78,7 @@ func checkOverlap(t Target, earlier []Target) {
 			}
 			continue
 		}
-		n := min(len(t.Static), len(e.Static))
-		if t.Table == e.Table && (t.Branch.Overwrite || e.Branch.Overwrite) && slices.Equal(t.Static[:n], e.Static[:n]) {
+		if t.Table == e.Table && (t.Branch.Overwrite || e.Branch.Overwrite) && slices.Equal(t.Static, e.Static) {
 			fail(t.Branch, "two branches write to the same part of %s, and one overwrites it; combine them with UNION ALL", t.Table)
 		}
 	}

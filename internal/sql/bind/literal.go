@@ -69,6 +69,8 @@ func (b *binder) number(l *syntax.Literal) plan.Expr {
 	switch {
 	case l.Suffix == "" && (t == nil || strings.ContainsAny(l.Text, "eE")):
 		return floating(l, types.Double, 64)
+	case t == nil && b.env.Settings.WrapOverflow && math.Abs(floating(l, types.Double, 64).Value.Float) >= 1e38:
+		return plan.Null(types.Decimal(1, 0))
 	case t == nil:
 		fail(l, "%s has more than the %d digits of a decimal", l.Text, types.MaxPrecision)
 	}
@@ -83,7 +85,7 @@ func integer(l *syntax.Literal, t *types.Type, bits int) plan.Expr {
 	return plan.Integer(t, n)
 }
 
-func floating(l *syntax.Literal, t *types.Type, bits int) plan.Expr {
+func floating(l *syntax.Literal, t *types.Type, bits int) *plan.Literal {
 	f, _ := strconv.ParseFloat(l.Text, bits) // the lexer has checked the form, and too large is infinite, as in Java
 	return &plan.Literal{Type: t, Value: types.Value{Float: f}}
 }

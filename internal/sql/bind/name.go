@@ -4,10 +4,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/sql/plan"
 	"github.com/howdah-mr/howdah/internal/sql/syntax"
 	"github.com/howdah-mr/howdah/internal/types"
 )
+
+// QuotedIdentifiers is the key that says what quotes mean. With "standard", the caller passes each
+// statement through [syntax.Requote] before it is parsed.
+var QuotedIdentifiers = conf.Enum("hive.support.quoted.identifiers", "column", []string{"none", "column", "standard"},
+	"With none, a name in backticks in a select list is a regular expression that picks columns. With standard, double quotes hold names, not strings.")
 
 // A place is where an expression stands, which decides what it may name and call.
 type place struct {

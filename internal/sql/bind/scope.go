@@ -73,6 +73,7 @@ type scope struct {
 	columns []column
 	byName  map[string][]int
 	outer   *scope
+	group   *grouping // set for a subquery in a clause that allows aggregates, which it may then call too
 }
 
 func newScope(columns []column, outer *scope) *scope {
@@ -123,6 +124,10 @@ func (s *scope) resolve(at syntax.Node, parts []string) (*column, int) {
 		}
 	}
 	return nil, 0
+}
+
+func (s *scope) ids() map[plan.ColumnID]bool {
+	return idSet(relation{columns: s.columns}.planColumns())
 }
 
 func (s *scope) hasTable(qualifier []string) bool {

@@ -4,15 +4,11 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/sql/function"
 	"github.com/howdah-mr/howdah/internal/sql/plan"
 	"github.com/howdah-mr/howdah/internal/sql/syntax"
 	"github.com/howdah-mr/howdah/internal/types"
 )
-
-var quotedIdentifiers = conf.Enum("hive.support.quoted.identifiers", "column", []string{"none", "column", "standard"},
-	"With none, a name in backticks in a select list is a regular expression that picks columns.")
 
 // A block is one SELECT as it is being bound.
 //
@@ -77,34 +73,45 @@ func (b *binder) selectItems(k *block, node plan.Node, s *syntax.Select, items [
 
 func (b *binder) selectList(k *block, items []syntax.SelectItem) {
 	in := k.place("the select list", noAliases)
+	k.aliases = make(map[string][]int, len(items))
 	for _, item := range items {
 		if expanded := b.expand(in, item.Expr); expanded != nil {
-			k.outputs = append(k.outputs, expanded...)
+			k.addOutputs(expanded...)
 			continue
 		}
-		o := output{at: item.Expr, expr: b.expr(in, item.Expr), name: defaultName(item.Expr, len(k.outputs))}
-		if len(item.Aliases) > 1 {
+		o := output{at: item.Expr, expr: b.expr(in, item.Expr)}
+		switch len(item.Aliases) {
+		case 0:
+			o.name = k.defaultName(item.Expr)
+		case 1:
+			o.name = item.Aliases[0]
+		default:
 			fail(item.Expr, "only a table function such as explode can have several aliases")
 		}
-		if item.Aliases != nil {
-			o.name = item.Aliases[0]
-		}
-		k.outputs = append(k.outputs, o)
-	}
-	k.aliases = make(map[string][]int, len(k.outputs))
-	for i, o := range k.outputs {
-		k.aliases[o.name] = append(k.aliases[o.name], i)
+		k.addOutputs(o)
 	}
 }
 
-func defaultName(e syntax.Expr, position int) string {
+func (k *block) addOutputs(outputs ...output) {
+	for _, o := range outputs {
+		k.aliases[o.name] = append(k.aliases[o.name], len(k.outputs))
+		k.outputs = append(k.outputs, o)
+	}
+}
+
+// defaultName names the next output, which has no alias.
+func (k *block) defaultName(e syntax.Expr) string {
 	switch e := e.(type) {
 	case *syntax.Ident:
 		return e.Name
 	case *syntax.Field:
 		return e.Name
 	}
-	return fmt.Sprint("_c", position)
+	name := fmt.Sprint("_c", len(k.outputs))
+	for k.aliases[name] != nil {
+		name += "_1"
+	}
+	return name
 }
 
 // expand returns the columns that e stands for if it is a star or a pattern of names, or else nil.
@@ -143,7 +150,7 @@ func (b *binder) expandStruct(in place, star *syntax.Star) []output {
 // matchingColumns implements `pattern` and t.`pattern`, where the session has turned them on.
 func (b *binder) matchingColumns(s *scope, e syntax.Expr) []column {
 	parts, quoted := dottedName(e)
-	if !quoted || quotedIdentifiers.Get(b.env.Conf) != "none" {
+	if !quoted || QuotedIdentifiers.Get(b.env.Conf) != "none" {
 		return nil
 	}
 	var qualifier []string
@@ -167,26 +174,31 @@ func (b *binder) matchingColumns(s *scope, e syntax.Expr) []column {
 	return columns
 }
 
-// having binds HAVING. Its names mean the input's columns if the groups determine those, and
-// otherwise the select list's aliases.
-func (b *binder) having(k *block, e syntax.Expr) (condition plan.Expr) {
+func (b *binder) having(k *block, e syntax.Expr) plan.Expr {
 	if e == nil {
 		return nil
 	}
 	in := k.place("HAVING", noAliases)
 	in.windows = nil
-	failure := attempt(func() {
-		condition = b.condition(in, e)
-		k.group.lifter(k.input)(e, condition)
-	})
-	if failure != nil {
-		in.aliasRule = aliasesAfterKeys
-		condition = b.condition(in, e)
-	}
+	condition := b.cast(e, b.overGroups(in, e), types.Boolean)
 	if k.windows.usedBy(condition) {
 		fail(e, "HAVING cannot use the result of a window function; use QUALIFY")
 	}
 	return condition
+}
+
+// overGroups binds an expression of a block that aggregates. Its names mean the input's columns
+// if the groups determine those, and otherwise the select list's aliases.
+func (b *binder) overGroups(in place, e syntax.Expr) (bound plan.Expr) {
+	failure := attempt(func() {
+		bound = b.expr(in, e)
+		in.group.lifter(in.scope)(e, bound)
+	})
+	if failure == nil {
+		return bound
+	}
+	in.aliasRule = aliasesAfterKeys
+	return b.expr(in, e)
 }
 
 // tableFunctionOf returns the call in SELECT explode(…), or nil if s is no such query.

@@ -139,9 +139,15 @@ func (b *binder) windowCall(in place, c *syntax.Call) plan.Expr {
 	if in.aliasRule == aliasesFirst {
 		in.aliasRule = aliasesLast
 	}
-	node := &plan.Window{PartitionBy: b.exprs(in, spec.PartitionBy)}
+	key := func(e syntax.Expr) plan.Expr {
+		if len(in.group.keys) > 0 {
+			return b.overGroups(in, e)
+		}
+		return b.expr(in, e)
+	}
+	node := &plan.Window{PartitionBy: mapSlice(spec.PartitionBy, key)}
 	checkKeys(spec, "PARTITION BY", node.PartitionBy)
-	node.OrderBy = mapSlice(spec.OrderBy, func(key syntax.SortKey) plan.SortKey { return b.sortKey(key, b.expr(in, key.Expr)) })
+	node.OrderBy = mapSlice(spec.OrderBy, func(k syntax.SortKey) plan.SortKey { return b.sortKey(k, key(k.Expr)) })
 	if w.usedBy(plan.Exprs(node)...) {
 		fail(spec, "a window cannot be partitioned or ordered by another window function; use a subquery")
 	}

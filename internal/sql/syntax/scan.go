@@ -50,15 +50,29 @@ func commentEnd(text string, i int) (end int, closed bool) {
 // quoteEnd returns the offset after the string or quoted name that starts at i.
 func quoteEnd(text string, i int) (end int, closed bool) {
 	quote := text[i]
+	if quote == '`' {
+		return nameEnd(text, i)
+	}
 	for i++; i < len(text); i++ {
-		switch {
-		case text[i] == '\\' && quote != '`':
+		switch text[i] {
+		case '\\':
 			i++
-		case text[i] != quote:
-		case quote == '`' && strings.HasPrefix(text[i+1:], "`"):
-			i++
-		default:
+		case quote:
 			return i + 1, true
+		}
+	}
+	return len(text), false
+}
+
+// nameEnd is quoteEnd for a name, which has no escapes but a doubled quote.
+func nameEnd(text string, i int) (end int, closed bool) {
+	quote := text[i]
+	for i++; i < len(text); i++ {
+		if text[i] != quote {
+			continue
+		}
+		if i++; i == len(text) || text[i] != quote {
+			return i, true
 		}
 	}
 	return len(text), false
@@ -74,6 +88,3 @@ func wordEnd(text string, i int) int {
 
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
-
-// Quote returns name in backticks.
-func Quote(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }

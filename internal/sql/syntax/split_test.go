@@ -55,3 +55,10 @@ func TestClassify(t *testing.T) {
 		}
 	}
 }
+
+func TestRequote(t *testing.T) {
+	const text, want = `SELECT "a""b", '"c"' /* " */ FROM "t`, "SELECT `a\"b`, '\"c\"' /* \" */ FROM \"t"
+	if got := Requote(text); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
