@@ -21,8 +21,8 @@ type Job struct {
 	progress    io.Writer
 	open        task.Factory
 	check       func(reducers int) error
-	mapOnly     bool // unless reducers are asked for
-	ownsProcess bool
+	mapOnly     bool       // unless reducers are asked for
+	commandLine *conf.Conf // set if the job is all that this process does
 
 	mu      sync.Mutex
 	running *job.Job
@@ -52,7 +52,7 @@ func (j *Job) Submit(ctx context.Context) error {
 	}
 	files := platform.NewResolver(spec.Conf)
 	cluster := platform.NewCluster(spec.Conf, files, task.Programs{spec.Program: j.open})
-	if j.ownsProcess {
+	if j.commandLine != nil {
 		cluster.Env().Budget.GovernProcess()
 	}
 	release := sync.OnceFunc(func() { _ = errors.Join(cluster.Close(), files.Close()) }) // the outcome is settled by then
@@ -73,8 +73,10 @@ func (j *Job) Submit(ctx context.Context) error {
 // configure returns the spec with the site's configuration and the job's own.
 func (j *Job) configure() (spec jobspec.Spec, err error) {
 	spec = j.spec
-	if spec.Conf, err = conf.Load(); err != nil {
-		return spec, err
+	if spec.Conf = j.commandLine; spec.Conf == nil {
+		if spec.Conf, err = conf.Load(); err != nil {
+			return spec, err
+		}
 	}
 	if j.mapOnly {
 		jobspec.ReducesKey.Set(spec.Conf, 0)

@@ -59,7 +59,12 @@ func New(r *fs.Resolver, spec *jobspec.Spec) (*Committer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Committer{output, output.Dir().Join("_temporary." + string(spec.ID)), markSuccessKey.Get(spec.Conf)}, nil
+	// A master that was cut off may still be running, so its successor shares no file with it. Only one can publish.
+	staging := "_temporary." + string(spec.ID)
+	if spec.Master > 0 {
+		staging += fmt.Sprint(".", spec.Master)
+	}
+	return &Committer{output, output.Dir().Join(staging), markSuccessKey.Get(spec.Conf)}, nil
 }
 
 // Setup makes the staging directory, so that an output which cannot be written fails the job before any task runs.

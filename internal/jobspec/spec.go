@@ -49,6 +49,9 @@ type Spec struct {
 
 	Files []File // shipped to every task
 	Stage *Stage // set if the job is part of a query
+
+	// Master counts the restarts of the job's ApplicationMaster, which sets it in its own copy.
+	Master int
 }
 
 // An Input is files to be listed and cut into splits.
@@ -118,21 +121,31 @@ const (
 	specVersion = 1
 )
 
-// wireSpec keeps the payload beside a spec that lacks it, so that gob needs no registered types.
+// wireSpec points at the fields of a spec for gob, which cannot decode the payload's interface.
 type wireSpec struct {
-	Spec    Spec
-	Payload []byte
+	ID                             *JobID
+	User, Name, Program, OutputDir *string
+	Conf                           **conf.Conf
+	Splits                         *[]Split
+	Inputs                         *[]Input
+	Reducers, Master               *int
+	Files                          *[]File
+	Stage                          **Stage
+	Payload                        []byte
+}
+
+func (s *Spec) wire() *wireSpec {
+	return &wireSpec{&s.ID, &s.User, &s.Name, &s.Program, &s.OutputDir, &s.Conf, &s.Splits, &s.Inputs, &s.Reducers, &s.Master, &s.Files, &s.Stage, nil}
 }
 
 // Encode returns the spec as bytes for [Decode].
 func (s *Spec) Encode() ([]byte, error) {
-	wire := wireSpec{Spec: *s}
+	wire := s.wire()
 	if s.Payload != nil {
 		var err error
 		if wire.Payload, err = s.Payload.MarshalBinary(); err != nil {
 			return nil, fmt.Errorf("encode the payload of %s: %w", s.Program, err)
 		}
-		wire.Spec.Payload = nil
 	}
 	buf := bytes.NewBuffer(append([]byte(specMagic), specVersion))
 	if err := gob.NewEncoder(buf).Encode(wire); err != nil {
@@ -150,10 +163,11 @@ func Decode(data []byte) (*Spec, error) {
 	if data[0] != specVersion {
 		return nil, fmt.Errorf("the job spec has version %d, and this howdah reads version %d; use one release throughout", data[0], specVersion)
 	}
-	var wire wireSpec
-	if err := gob.NewDecoder(bytes.NewReader(data[1:])).Decode(&wire); err != nil {
+	spec := new(Spec)
+	wire := spec.wire()
+	if err := gob.NewDecoder(bytes.NewReader(data[1:])).Decode(wire); err != nil {
 		return nil, fmt.Errorf("decode job spec: %w", err)
 	}
-	wire.Spec.Payload = Raw(wire.Payload)
-	return &wire.Spec, nil
+	spec.Payload = Raw(wire.Payload)
+	return spec, nil
 }

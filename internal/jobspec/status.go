@@ -153,3 +153,18 @@ type Handle interface {
 	// KillAttempt stops a running attempt; if fail is set, that counts against its task.
 	KillAttempt(ctx context.Context, id AttemptID, fail bool) error
 }
+
+// Elapsed returns the time from start to end, or to now if end is zero, to about three digits.
+func Elapsed(start, end time.Time) time.Duration {
+	if end.IsZero() {
+		end = time.Now()
+	}
+	d, unit := end.Sub(start), time.Microsecond
+	for unit < time.Second && d >= 1000*unit {
+		unit *= 10
+	}
+	return d.Round(unit)
+}
+
+// Elapsed returns how long the attempt ran, or has run.
+func (a *Attempt) Elapsed() time.Duration { return Elapsed(a.Started, a.Finished) }

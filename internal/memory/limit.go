@@ -13,13 +13,14 @@ const fallbackSystemLimit = 4 << 30
 // runtimeAllowance is what a process needs beside its budget: stacks, I/O buffers and garbage.
 const runtimeAllowance = 32 << 20
 
-var limitKey = conf.Size("howdah.memory", 0,
+// LimitKey sizes the budget.
+var LimitKey = conf.Size("howdah.memory", 0,
 	"Memory that the tasks of one process may hold before they spill to disk; 0 is half of the machine's or container's.",
 	conf.Min(0))
 
 // Limit returns the size of budget that cfg asks for.
 func Limit(cfg *conf.Conf) int64 {
-	if limit := limitKey.Get(cfg); limit > 0 {
+	if limit := LimitKey.Get(cfg); limit > 0 {
 		return limit
 	}
 	return systemLimit() / 2
@@ -27,7 +28,7 @@ func Limit(cfg *conf.Conf) int64 {
 
 // Follow resizes the budget if cfg sets howdah.memory.
 func (b *Budget) Follow(cfg *conf.Conf) {
-	if _, ok := limitKey.Lookup(cfg); !ok {
+	if _, ok := LimitKey.Lookup(cfg); !ok {
 		return
 	}
 	if limit := Limit(cfg); b.limit.Swap(limit) != limit && b.governsProcess.Load() {

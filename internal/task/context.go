@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 
@@ -83,10 +84,14 @@ func (t *Context) TempDir() (_ string, err error) {
 
 // MakeTempDir makes a new private directory beside the spills, with label in its name.
 func (e Env) MakeTempDir(label string) (string, error) {
-	if err := os.MkdirAll(e.Dir, 0o700); err != nil {
+	parent, err := filepath.Abs(e.Dir)
+	if err == nil {
+		err = os.MkdirAll(parent, 0o700)
+	}
+	if err != nil {
 		return "", err
 	}
-	return os.MkdirTemp(e.Dir, "howdah-"+label+"-")
+	return os.MkdirTemp(parent, "howdah-"+label+"-")
 }
 
 // Parallel calls work for each piece from 0 to n-1, on this goroutine and on the

@@ -22,8 +22,9 @@ import (
 	"github.com/howdah-mr/howdah/internal/shuffle"
 )
 
+// The keys of a process's environment.
 var (
-	localDirKey = conf.String("howdah.local.dir", "", "The directory for spills and tasks' temporary files; by default the system's temporary directory.")
+	LocalDirKey = conf.String("howdah.local.dir", "", "The directory for spills and tasks' temporary files; by default the system's temporary directory.")
 	coresKey    = conf.Int("howdah.cores", 0, "How many cores the tasks of one process use; 0 is all.", conf.Min(0), conf.Max(4096))
 )
 
@@ -63,7 +64,7 @@ func NewEnv(cfg *conf.Conf, files *fs.Resolver, programs Programs) Env {
 // With returns the environment with the paths and spill directory of cfg. It shares the budget and the cores.
 func (e Env) With(cfg *conf.Conf) Env {
 	e.FS = e.FS.With(cfg)
-	if dir := localDirKey.Get(cfg); dir != "" {
+	if dir := LocalDirKey.Get(cfg); dir != "" {
 		e.Dir = dir
 	}
 	return e

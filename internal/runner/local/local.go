@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"sync/atomic"
 
 	"github.com/howdah-mr/howdah/internal/jobspec"
@@ -35,20 +36,19 @@ func (r *Runner) Prepare(_ context.Context, spec *jobspec.Spec) error {
 // Submit starts a job, which runs until it ends or is killed.
 func (r *Runner) Submit(_ context.Context, spec *jobspec.Spec) (jobspec.Handle, error) {
 	r.env.Budget.Follow(spec.Conf)
-	env := r.env.With(spec.Conf)
-	files, err := ship(env, spec)
+	files, err := task.Ship(r.env, spec)
 	if err != nil {
 		return nil, err
 	}
-	job, err := task.Open(env, spec, string(files))
+	job, err := task.Open(r.env, spec, files)
 	if err == nil {
 		err = job.Committer.Setup()
 	}
 	if err != nil {
-		files.remove()
+		os.RemoveAll(files)
 		return nil, err
 	}
-	return start(job, files), nil
+	return start(job), nil
 }
 
 // Close does nothing: a local runner holds nothing between jobs.

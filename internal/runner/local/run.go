@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 	"time"
 
@@ -26,9 +27,8 @@ var (
 
 // A run is one job under way.
 type run struct {
-	job   *task.Job
-	files filesDir
-	done  chan struct{}
+	job  *task.Job
+	done chan struct{}
 	// wake tells the job's goroutine that the scheduler is done, or that the last attempt has since returned.
 	wake chan struct{}
 
@@ -45,9 +45,9 @@ type attempt struct {
 	cancel context.CancelFunc
 }
 
-func start(job *task.Job, files filesDir) *run {
+func start(job *task.Job) *run {
 	r := &run{
-		job: job, files: files, done: make(chan struct{}), wake: make(chan struct{}, 1),
+		job: job, done: make(chan struct{}), wake: make(chan struct{}, 1),
 		scheduler: schedule.New(time.Now(), job.Spec, schedule.NewPolicy(job.Conf, true)),
 		active:    map[jobspec.AttemptID]attempt{},
 		outputs:   make([]*shuffle.Output, len(job.Spec.Splits)),
@@ -171,7 +171,7 @@ func (r *run) finish(err error) {
 		}
 	}
 	_ = r.job.Committer.Cleanup() // hidden leftovers change no outcome
-	r.files.remove()
+	os.RemoveAll(r.job.FilesDir)
 	status.Finished = time.Now()
 	r.mu.Lock()
 	r.final, r.outputs = status, nil

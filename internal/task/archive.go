@@ -1,4 +1,4 @@
-package local
+package task
 
 import (
 	"archive/tar"

@@ -1,6 +1,7 @@
-package local
+package task
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -8,37 +9,26 @@ import (
 	"github.com/howdah-mr/howdah/internal/fs"
 	localfs "github.com/howdah-mr/howdah/internal/fs/local"
 	"github.com/howdah-mr/howdah/internal/jobspec"
-	"github.com/howdah-mr/howdah/internal/task"
 )
 
-// A filesDir is the directory of a job's shipped files, or "" if it has none.
-type filesDir string
-
-func (d filesDir) remove() {
-	if d != "" {
-		os.RemoveAll(string(d))
-	}
-}
-
-// ship puts the job's files in a new directory, as a NodeManager would.
-func ship(env task.Env, spec *jobspec.Spec) (filesDir, error) {
+// Ship puts a job's files in a new directory, for [Open], as a NodeManager would.
+// The caller removes the directory. It is "" if the job ships nothing.
+func Ship(env Env, spec *jobspec.Spec) (string, error) {
 	if len(spec.Files) == 0 {
 		return "", nil
 	}
+	env = env.With(spec.Conf)
 	dir, err := env.MakeTempDir(string(spec.ID))
 	if err != nil {
 		return "", err
 	}
-	if dir, err = filepath.Abs(dir); err != nil {
-		return "", err
-	}
 	for _, f := range spec.Files {
 		if err := shipFile(env.FS, f, filepath.Join(dir, f.Name)); err != nil {
-			filesDir(dir).remove()
+			os.RemoveAll(dir)
 			return "", fmt.Errorf("ship %s: %w", f.Path, err)
 		}
 	}
-	return filesDir(dir), nil
+	return dir, nil
 }
 
 // shipFile links to a local file, copies any other, and unpacks an archive.
@@ -60,5 +50,10 @@ func shipFile(files *fs.Resolver, f jobspec.File, target string) error {
 	if name, ok := source.Local(); ok {
 		return os.Symlink(name, target)
 	}
-	return fs.Copy(source, localfs.Path(target))
+	if err := fs.Copy(source, localfs.Path(target)); err != nil {
+		return err
+	}
+	return filepath.WalkDir(target, func(name string, _ os.DirEntry, err error) error {
+		return errors.Join(err, os.Chmod(name, 0o755)) // as on YARN, every file is executable
+	})
 }

@@ -1,0 +1,67 @@
+package web
+
+import (
+	"fmt"
+
+	"github.com/howdah-mr/howdah/internal/history"
+)
+
+// The size of a stage's box, which the template draws too, and of the gaps between boxes.
+const (
+	nodeWidth, nodeHeight = 190, 72
+	gapX, gapY            = 56, 20
+)
+
+// A graph draws the stages of a query from left to right, each beyond those that it reads.
+type graph struct {
+	Width, Height int
+	Nodes         []node
+	Edges         []string // SVG paths
+}
+
+type node struct {
+	*history.Record
+	X, Y   int
+	column int
+}
+
+// newGraph lays out stages given in the order started, which puts parents first.
+func newGraph(stages []*history.Record) graph {
+	var g graph
+	placed := map[string]node{}
+	rows := map[int]int{} // by column
+	for _, stage := range stages {
+		n := node{Record: stage}
+		var parents []node
+		for _, name := range stage.Stage.Parents {
+			if parent, ok := placed[name]; ok {
+				parents, n.column = append(parents, parent), max(n.column, parent.column+1)
+			}
+		}
+		n.X, n.Y = n.column*(nodeWidth+gapX), rows[n.column]*(nodeHeight+gapY)
+		rows[n.column]++
+		for _, parent := range parents {
+			g.Edges = append(g.Edges, edge(parent, n))
+		}
+		placed[stage.Stage.Name], g.Nodes = n, append(g.Nodes, n)
+		g.Width, g.Height = max(g.Width, n.X+nodeWidth), max(g.Height, n.Y+nodeHeight+gapY)
+	}
+	return g
+}
+
+// edge joins two boxes. One that skips columns runs in the gap below its parent's row, clear of the boxes between.
+func edge(from, to node) string {
+	x, y := from.X+nodeWidth, from.Y+nodeHeight/2
+	path := fmt.Sprintf("M%d %d", x, y)
+	curveTo := func(toX, toY int) {
+		path += fmt.Sprintf("C%d %d %d %d %d %d", x+gapX/2, y, toX-gapX/2, toY, toX, toY)
+		x, y = toX, toY
+	}
+	if to.column > from.column+1 {
+		curveTo(x+gapX, from.Y+nodeHeight+gapY/2)
+		x = to.X - gapX
+		path += fmt.Sprintf("H%d", x)
+	}
+	curveTo(to.X, to.Y+nodeHeight/2)
+	return path
+}
