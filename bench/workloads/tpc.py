@@ -1,6 +1,7 @@
 """The queries of TPC-H and TPC-DS. Their texts and schemas come from DuckDB's extensions when the data is made."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 from typing import Literal
@@ -10,6 +11,12 @@ from harness.workload import BENCH, HOWDAH, Bench, measure
 
 # The extensions are built for one release of DuckDB, so this is not the DuckDB that is measured.
 GENERATORS = ["duckdb==1.5.5", "duckdb-extension-tpch==1.5.5", "duckdb-extension-tpcds==1.5.5", "tpchgen-cli"]
+
+# Where a text leans on DuckDB's dialect, every engine gets standard SQL instead: a pattern and its replacement.
+REPAIRS = {
+    "tpch": {"q15": (r"(GROUP BY\s+)supplier_no", r"\1l_suppkey")},
+    "tpcds": {},
+}
 
 Storage = Literal["text", "parquet", "orc"]
 
@@ -53,8 +60,10 @@ class Tpc(SqlWorkload):
 
     def cases(self, bench: Bench, engine: str) -> list[Case]:
         quote = "`" if engine in (HOWDAH, "spark", "sail") else '"'
-        files = sorted(self.definition(bench).glob("q*.sql"))
-        return [Case(file.stem, [file.read_text().replace('"', quote)]) for file in files]
+        texts = {file.stem: file.read_text().replace('"', quote) for file in self.definition(bench).glob("q*.sql")}
+        for name, (pattern, replacement) in REPAIRS[self.suite].items():
+            texts[name] = re.sub(pattern, replacement, texts[name])
+        return [Case(name, [text]) for name, text in sorted(texts.items())]
 
 
 def write_orc(bench: Bench, tables: list[Table], directory: Path) -> None:

@@ -113,7 +113,7 @@ func (d *decorrelator) keyed(l lifted) (lifted, []plan.Column) {
 		conditions[i] = keyCondition(key)
 	}
 	return lifted{node: extended(l.node, keys...), conditions: conditions},
-		mapped(keys, func(a plan.Assignment) plan.Column { return a.Column })
+		mapped(keys, assignedColumn)
 }
 
 func (d *decorrelator) lift(n plan.Node) lifted {
@@ -161,13 +161,13 @@ func (d *decorrelator) liftUnary(n plan.Node) lifted {
 	case *plan.Window:
 		var keys []plan.Column
 		l, keys = d.keyed(l)
-		l.node = edit(n, func(c *plan.Window) { c.Input, c.PartitionBy = l.node, slices.Concat(refs(keys), n.PartitionBy) })
+		l.node = edit(n, func(c *plan.Window) { c.Input, c.PartitionBy = l.node, slices.Concat(plan.Reads(keys), n.PartitionBy) })
 	case *plan.Expand:
 		_, carried := divide(d.carried(l), setOf(n.Out).has)
 		copies := mapped(carried, d.fresh)
 		renamed := renaming(carried, copies)
 		l.node = &plan.Expand{Input: l.node, Out: slices.Concat(n.Out, copies), Projections: mapped(n.Projections,
-			func(row []plan.Expr) []plan.Expr { return slices.Concat(row, refs(carried)) })}
+			func(row []plan.Expr) []plan.Expr { return slices.Concat(row, plan.Reads(carried)) })}
 		if l.conditions = mapped(l.conditions, renamed.apply); l.domain != nil {
 			l.domain = mapped(l.domain, renamed.column)
 		}

@@ -20,7 +20,7 @@ func (o *optimizer) aggregateEarly(n *plan.Aggregate) plan.Node {
 		if !every(arguments, own.covers) || !o.mayGroup(join, i == 0, n.Calls) {
 			continue
 		}
-		keys := keep(plan.Refs(slices.Concat(joinConjuncts(join), plan.Exprs(&plan.Project{Outputs: n.Keys}))...), own.has)
+		keys := keep(plan.Refs(slices.Concat(joinConjuncts(join), plan.Expressions(n.Keys))...), own.has)
 		if !o.paysToGroup(n, join, *side, keys) {
 			continue
 		}
@@ -60,7 +60,7 @@ func (o *optimizer) mayGroup(join *plan.Join, left bool, calls []plan.AggregateC
 
 func (o *optimizer) paysToGroup(n *plan.Aggregate, join *plan.Join, side plan.Node, keys []plan.Column) bool {
 	input := o.estimate(side)
-	rows, groups := input.rows, input.groups(refs(keys))
+	rows, groups := input.rows, input.groups(plan.Reads(keys))
 	upperKeys := keyColumns(n)
 	perRow := costOfProbe(join.RightRows) + costOfGroupedRow(o.estimate(n).rows) + 2*costOfRow(upperKeys)
 	if side == join.Right || join.Kind == plan.JoinRight {

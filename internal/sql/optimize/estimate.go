@@ -31,7 +31,7 @@ func newEstimate(rows float64) *estimate {
 	return &estimate{rows: max(rows, 1), columns: map[plan.ColumnID]spread{}}
 }
 
-// estimate returns the estimate for n, whose scans and joins have been planned.
+// estimate returns the estimate for n, whose joins have been planned.
 func (o *optimizer) estimate(n plan.Node) *estimate {
 	if o.estimates[n] == nil {
 		o.estimates[n] = o.computeEstimate(n)
@@ -42,7 +42,7 @@ func (o *optimizer) estimate(n plan.Node) *estimate {
 func (o *optimizer) computeEstimate(n plan.Node) *estimate {
 	switch n := n.(type) {
 	case *plan.Scan:
-		return (&sample{parts: n.Parts, bytes: bytesOf(n.Parts)}).describe(n)
+		return o.estimateScan(n)
 	case *plan.Values:
 		return newEstimate(float64(len(n.Rows)))
 	case *plan.Filter:
@@ -209,7 +209,7 @@ func (e *estimate) groups(keys []plan.Expr) float64 {
 
 func (e *estimate) grouped(keys []plan.Assignment) *estimate {
 	g := e.projected(keys)
-	g.rows = e.groups(mapped(keys, func(a plan.Assignment) plan.Expr { return a.Expr }))
+	g.rows = e.groups(plan.Expressions(keys))
 	g.work += e.rows * costOfGroupedRow(g.rows)
 	return g
 }
@@ -229,7 +229,7 @@ func (o *optimizer) estimateUnion(n *plan.Union) *estimate {
 }
 
 func (o *optimizer) estimateJoin(n *plan.Join) *estimate {
-	if n.Kind == plan.JoinRight || n.Kind == plan.JoinRightSemi || n.Kind == plan.JoinRightAnti {
+	if n.Kind.KeepsRight() && n.Kind != plan.JoinFull {
 		n = mirror(n)
 	}
 	left, right := o.estimate(n.Left), o.estimate(n.Right)

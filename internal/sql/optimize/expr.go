@@ -260,10 +260,6 @@ func coalesce(a, b plan.Expr) plan.Expr {
 
 func bigint(n int64) plan.Expr { return plan.Integer(types.BigInt, n) }
 
-func refs(columns []plan.Column) []plan.Expr {
-	return mapped(columns, func(c plan.Column) plan.Expr { return c.Ref() })
-}
-
 func mapped[T, U any](s []T, f func(T) U) []U {
 	result := make([]U, len(s))
 	for i, x := range s {

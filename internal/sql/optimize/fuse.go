@@ -178,8 +178,7 @@ func (f *fuser) aggregates(a, b *plan.Aggregate) *fusion {
 	if input == nil || len(a.Keys) != len(b.Keys) {
 		return nil
 	}
-	values := func(keys []plan.Assignment) []plan.Expr { return plan.Exprs(&plan.Project{Outputs: keys}) }
-	if !f.sameConditions(values(a.Keys), values(b.Keys)) {
+	if !f.sameConditions(plan.Expressions(a.Keys), plan.Expressions(b.Keys)) {
 		return nil
 	}
 	ofA, ofB := a.Calls, plan.MapExprs(b, f.same.apply).(*plan.Aggregate).Calls

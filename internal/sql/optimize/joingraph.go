@@ -13,8 +13,6 @@ func (o *optimizer) orderJoins(n plan.Node) plan.Node {
 		return n
 	}
 	switch n := n.(type) {
-	case *plan.Scan:
-		return o.planScan(n)
 	case *plan.Aggregate:
 		return o.aggregateEarly(edit(n, func(c *plan.Aggregate) { c.Input = o.orderJoins(n.Input) }))
 	case *plan.Join:

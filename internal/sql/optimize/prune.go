@@ -47,7 +47,7 @@ func (p *pruner) prune(n plan.Node) plan.Node {
 	case *plan.Join, *plan.Sort, *plan.Window, *plan.Distribute, *plan.Generate, *plan.Limit:
 		return plan.MapInputs(n, p.exactly)
 	case *plan.Union:
-		p.needed.addRefs(refs(slices.Concat(n.Sources...))...)
+		p.needed.addRefs(plan.Reads(slices.Concat(n.Sources...))...)
 	case *plan.Shared:
 		for _, id := range n.Picks {
 			p.needed[id] = true

@@ -1,11 +1,13 @@
 package optimize
 
 import (
+	"math/rand/v2"
 	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/cores"
 	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/format/registry"
@@ -13,6 +15,9 @@ import (
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
 )
+
+var estimatesSeedKey = conf.Int("howdah.test.estimates.seed", 0,
+	"If not 0, tables are given random sizes from this seed, so that small tests meet the plans of large tables.")
 
 const (
 	// Below this many bytes of input, any plan is done before a sample would be.
@@ -42,12 +47,17 @@ type sample struct {
 // sampleTables reads a sample for the scans below joins. Estimates are only
 // advice, so a file that cannot be read is passed over, and reported when the query runs.
 func (o *optimizer) sampleTables() {
+	if seed := estimatesSeedKey.Get(o.Conf); seed != 0 {
+		random := rand.New(rand.NewPCG(uint64(seed), 0))
+		o.walkEstimated(func(scan *plan.Scan, _ columnSet) { o.samples[scan] = randomSample(scan, random) })
+		return
+	}
 	var samples []*sample
 	var total, largest int64
 	o.walkEstimated(func(scan *plan.Scan, matter columnSet) {
 		i := slices.IndexFunc(samples, func(s *sample) bool { return sameParts(s.parts, scan.Parts) })
 		if i < 0 {
-			i, samples = len(samples), append(samples, &sample{parts: scan.Parts, bytes: bytesOf(scan.Parts), counted: map[int]float64{}})
+			i, samples = len(samples), append(samples, &sample{parts: scan.Parts, bytes: scan.Bytes(), counted: map[int]float64{}})
 			total, largest = total+samples[i].bytes, max(largest, samples[i].bytes)
 		}
 		samples[i].want(scan, matter)
@@ -84,11 +94,11 @@ func (o *optimizer) walkEstimated(visit func(*plan.Scan, columnSet)) {
 				}
 			}
 		case *plan.Aggregate:
-			matter.addRefs(plan.Exprs(&plan.Project{Outputs: n.Keys})...)
+			matter.addRefs(plan.Expressions(n.Keys)...)
 		case *plan.Project:
-			matter.addRefs(plan.Exprs(&plan.Project{Outputs: keep(n.Outputs, func(a plan.Assignment) bool { return matter.has(a.Column) })})...)
+			matter.addRefs(plan.Expressions(keep(n.Outputs, func(a plan.Assignment) bool { return matter.has(a.Column) }))...)
 		case *plan.Union:
-			matter.addRefs(refs(slices.Concat(pickedBy(matter, n.Out, n.Sources...)...))...)
+			matter.addRefs(plan.Reads(slices.Concat(pickedBy(matter, n.Out, n.Sources...)...))...)
 		case *plan.Expand:
 			matter.addRefs(slices.Concat(pickedBy(matter, n.Out, n.Projections...)...)...)
 		case *plan.Shared:
@@ -108,15 +118,6 @@ func (o *optimizer) walkEstimated(visit func(*plan.Scan, columnSet)) {
 
 func sameParts(a, b []plan.Part) bool {
 	return slices.EqualFunc(a, b, func(x, y plan.Part) bool { return &x.Files[0] == &y.Files[0] })
-}
-
-func bytesOf(parts []plan.Part) (total int64) {
-	for _, part := range parts {
-		for _, file := range part.Files {
-			total += file.Size
-		}
-	}
-	return total
 }
 
 // want adds the columns that estimating scan calls for.

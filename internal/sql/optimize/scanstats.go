@@ -1,10 +1,9 @@
 package optimize
 
 import (
-	"cmp"
 	"hash/maphash"
 	"math"
-	"slices"
+	"math/rand/v2"
 
 	"github.com/howdah-mr/howdah/internal/sql/exec/eval"
 	"github.com/howdah-mr/howdah/internal/sql/plan"
@@ -15,13 +14,8 @@ import (
 // guessedFieldBytes is the assumed size of a value in a file that was not sampled.
 const guessedFieldBytes = 4
 
-// planScan estimates a scan from its sample, and returns it with the
-// conjuncts that drop most rows for the least work first.
-func (o *optimizer) planScan(scan *plan.Scan) *plan.Scan {
-	s := o.samples[scan]
-	if s == nil {
-		return scan
-	}
+func (o *optimizer) estimateScan(scan *plan.Scan) *estimate {
+	s := o.sampleOf(scan)
 	whole := s.describe(scan)
 	conjuncts := plan.Conjuncts(scan.Condition)
 	shares, together := o.measure(s, scan, conjuncts, whole)
@@ -30,13 +24,24 @@ func (o *optimizer) planScan(scan *plan.Scan) *plan.Scan {
 		e.restrict(c, shares[c], whole)
 	}
 	e.work = e.rows * costOfRow(scan.Columns())
-	if s.batch != nil {
-		worth := func(c plan.Expr) float64 { return (1 - shares[c]) / costOfRow(plan.Refs(c)) }
-		slices.SortStableFunc(conjuncts, func(a, b plan.Expr) int { return cmp.Compare(worth(b), worth(a)) })
-		scan = edit(scan, func(c *plan.Scan) { c.Condition = plan.And(conjuncts...) })
+	return e
+}
+
+// randomSample returns a sample that claims any size and any number of values.
+func randomSample(scan *plan.Scan, random *rand.Rand) *sample {
+	s := &sample{parts: scan.Parts, rows: math.Pow(10, 8*random.Float64()), counted: map[int]float64{}}
+	for i, c := range scan.Outputs {
+		s.columns, s.counted[i] = append(s.columns, c), math.Pow(s.rows, random.Float64())
 	}
-	o.samples[scan], o.estimates[scan] = s, e
-	return scan
+	return s
+}
+
+// sampleOf returns the sample of scan's files, which may hold no rows.
+func (o *optimizer) sampleOf(scan *plan.Scan) *sample {
+	if o.samples[scan] == nil {
+		o.samples[scan] = &sample{parts: scan.Parts, bytes: scan.Bytes()}
+	}
+	return o.samples[scan]
 }
 
 // describe estimates the rows of scan before its condition.
@@ -67,10 +72,7 @@ func (s *sample) distinct(c plan.ScanColumn, rows float64) float64 {
 		return float64(len(values))
 	}
 	at := positionOf(s.columns, c)
-	if at < 0 || s.batch == nil || s.batch.Rows == 0 {
-		return 0
-	}
-	if s.counted[at] == 0 {
+	if at >= 0 && s.counted[at] == 0 && s.batch != nil && s.batch.Rows > 0 {
 		v := s.batch.Columns[at]
 		s.counted[at] = countDistinct(v, rows)
 		// The first rows of a sorted column tell nothing of its range.

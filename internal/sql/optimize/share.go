@@ -31,8 +31,8 @@ func (o *optimizer) shareJoins() {
 		}
 		scanned := 0.0
 		plan.Walk(n, func(n plan.Node) {
-			if scan, ok := n.(*plan.Scan); ok && o.samples[scan] != nil {
-				scanned += o.samples[scan].rows
+			if scan, ok := n.(*plan.Scan); ok {
+				scanned += o.sampleOf(scan).rows
 			}
 		})
 		return scanned*costOfScannedRow > leastSaving*o.estimate(n).rows*costOfRow(n.Columns())+2*costOfJob

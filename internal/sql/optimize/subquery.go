@@ -73,7 +73,7 @@ func (o *optimizer) joinOnSubqueries(n *plan.Join) plan.Node {
 	leftColumns, rightColumns := setOf(n.Left.Columns()), setOf(n.Right.Columns())
 	condition := plan.Rewrite(plan.And(nested...), func(e plan.Expr) plan.Expr {
 		if s, ok := e.(*plan.Subquery); ok {
-			switch read := plan.Refs(slices.Concat(s.Operands, refs(freeColumns(s.Query)))...); {
+			switch read := plan.Refs(slices.Concat(s.Operands, plan.Reads(freeColumns(s.Query)))...); {
 			case slices.ContainsFunc(s.Operands, hasSubquery):
 			case !slices.ContainsFunc(read, rightColumns.has):
 				return left.value(s)
@@ -304,7 +304,7 @@ func (q *outerQuery) totals(rows plan.Node, calls ...plan.AggregateCall) []plan.
 	d := q.decorrelator(aggregate)
 	if len(d.columns) == 0 {
 		q.attach(plan.JoinInner, aggregate, nil)
-		return refs(aggregate.Columns())
+		return plan.Reads(aggregate.Columns())
 	}
 	groups := d.liftGroups(aggregate)
 	q.attach(plan.JoinLeft, groups.node, d.conditions(groups))
