@@ -17,10 +17,9 @@ import (
 type Change struct {
 	intent
 	work    *Work
-	staging *Staging            // made when first needed
-	annexes map[fs.Path]fs.Path // by the directory that they are in
-	planned map[fs.Path]bool    // the directories that steps make
-	others  []fs.Path           // the other tables that it changes
+	staging *Staging         // made when first needed
+	planned map[fs.Path]bool // the directories that steps make
+	others  []fs.Path        // the other tables that it changes
 }
 
 // Change starts a change to the table in dir, which the statement must have locked. It may be
@@ -168,26 +167,7 @@ func (c *Change) stagingNear(dir fs.Path) (fs.Path, error) {
 	if c.origin.Contains(dir) {
 		return c.staging.Dir, nil
 	}
-	annex, ok := c.annexes[dir]
-	if ok {
-		return annex, nil
-	}
-	annex = dir.Join(controlDir + "-" + c.staging.Dir.Base())
-	if c.annexes == nil {
-		c.annexes = map[fs.Path]fs.Path{}
-	}
-	c.annexes[dir], c.staging.annexes = annex, append(c.staging.annexes, annex)
-	c.remove = append(c.remove, annex)
-	if err := c.work.note(noteScratch, annex); err != nil {
-		return annex, err
-	}
-	if _, err := MakeDir(dir); err != nil {
-		return annex, err
-	}
-	if err := dir.FS.MkdirAll(annex.Name, 0o700); err != nil {
-		return annex, err
-	}
-	return annex, dir.SyncDir()
+	return c.staging.annex(dir)
 }
 
 func (c *Change) stage() (err error) {

@@ -25,8 +25,7 @@ type intent struct {
 	origin fs.Path // the directory whose lock guards it
 	steps  []step
 	edits  []edit
-	trash  []step    // from where a discarded thing waits, to where it was
-	remove []fs.Path // annexes
+	trash  []step // from where a discarded thing waits, to where it was
 }
 
 // The words of an intent.
@@ -35,7 +34,6 @@ const (
 	opTake           = "take"    // renames something that was there before; done if the target exists
 	opPublish        = "publish" // renames a staged file; done only if that is gone
 	opTrash          = "trash"
-	opRemove         = "remove"
 	opCreateTable    = "create-table"
 	opAlterTable     = "alter-table"
 	opDropTable      = "drop-table"
@@ -122,7 +120,7 @@ func (e edit) redo(ctx context.Context, w *Warehouse) error {
 
 // paths returns every path that the intent touches.
 func (in *intent) paths() []fs.Path {
-	paths := slices.Clone(in.remove)
+	var paths []fs.Path
 	for _, s := range slices.Concat(in.steps, in.trash) {
 		if paths = append(paths, s.to); s.op != opMakeDir {
 			paths = append(paths, s.from)
@@ -146,9 +144,6 @@ func (in *intent) encode() []byte {
 	data := appendEntries(nil, header(intentHeader, intentVersion))
 	for _, s := range slices.Concat(in.steps, in.trash) {
 		data = appendEntries(data, entry{s.op, in.relative(s.from), in.relative(s.to)})
-	}
-	for _, p := range in.remove {
-		data = appendEntries(data, entry{opRemove, ".", in.relative(p)})
 	}
 	for _, e := range in.edits {
 		line := append(entry{e.op, string(catalog.Encode(e.table))}, e.names...)
@@ -196,7 +191,7 @@ func (in *intent) decode(e entry, files *fs.Resolver) error {
 		if len(e) > 1 {
 			return in.decodeEdit(e[0], e[1], e[2:])
 		}
-	case opMakeDir, opTake, opPublish, opTrash, opRemove:
+	case opMakeDir, opTake, opPublish, opTrash:
 		if len(e) == 3 {
 			return in.decodeStep(e[0], e[1], e[2], files)
 		}
@@ -213,12 +208,9 @@ func (in *intent) decodeStep(op, from, to string, files *fs.Resolver) (failure e
 		failure = errors.Join(failure, err)
 		return p
 	}
-	switch s := (step{op, resolve(from), resolve(to)}); op {
-	case opTrash:
+	if s := (step{op, resolve(from), resolve(to)}); op == opTrash {
 		in.trash = append(in.trash, s)
-	case opRemove:
-		in.remove = append(in.remove, s.to)
-	default:
+	} else {
 		in.steps = append(in.steps, s)
 	}
 	return failure

@@ -211,6 +211,7 @@ func (w *Work) tidy(ctx context.Context, kind string, p fs.Path) error {
 			return err
 		}
 		defer p.Dir().Remove() //nolint:errcheck // only if it is empty
+		return w.removeStaging(p)
 	case noteNewDir:
 		_ = p.Remove() // only if it is empty
 		return nil

@@ -144,12 +144,7 @@ func (w *Work) finish(ctx context.Context, file fs.Entry) error {
 		return err
 	}
 	staging := file.Path.Dir().Join(strings.TrimSuffix(file.Name, intentSuffix))
-	if in != nil {
-		for _, annex := range in.remove {
-			_ = annex.RemoveAll() // only old files are left in it
-		}
-	}
-	_ = staging.RemoveAll() // or else a later sweep does
+	_ = w.removeStaging(staging) // or else a later sweep does
 	return nil
 }
 

@@ -3,7 +3,11 @@ package warehouse
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/howdah-mr/howdah/internal/fs"
@@ -21,10 +25,10 @@ type Staging struct {
 	Dir fs.Path
 
 	claim   hold
-	origin  fs.Path   // the table's directory
-	made    bool      // origin was made for it
-	annexes []fs.Path // the like, for places outside origin
-	needed  bool      // by an intent that is still on disk
+	origin  fs.Path // the table's directory
+	made    bool    // origin was made for it
+	annexes map[fs.Path]bool
+	needed  bool // by an intent that is still on disk
 }
 
 // Stage returns a new staging directory inside dir, which it makes if need be.
@@ -79,7 +83,7 @@ func (w *Work) sweep(staging fs.Entry) {
 		defer f.Close()
 	}
 	if err == nil || errors.Is(err, errNoFlock) && time.Since(staging.ModTime) > stagingTerm {
-		_ = staging.Path.RemoveAll() // it may be another user's, who will come back
+		_ = w.removeStaging(staging.Path) // it may be another user's, who will come back
 	}
 }
 
@@ -128,15 +132,81 @@ func (s *Staging) close() bool {
 	if s.needed {
 		return false
 	}
-	var err error
-	for _, dir := range s.annexes {
-		err = errors.Join(err, dir.RemoveAll())
-	}
-	if err = errors.Join(err, s.Dir.RemoveAll()); err == nil {
+	err := removeWithAnnexes(s.Dir, slices.Collect(maps.Keys(s.annexes)))
+	if err == nil {
 		_ = s.Dir.Dir().Remove() // only if it is empty
 		if s.made {
 			_ = s.origin.Remove()
 		}
 	}
 	return err == nil
+}
+
+// annexNote starts the name of a file in a staging directory that holds the path of an annex.
+const annexNote = "annex-"
+
+func annexName(staging fs.Path) string { return controlDir + "-" + staging.Base() }
+
+// annex returns a second private directory, in dir, for a partition that may be on another disk than its table.
+func (s *Staging) annex(dir fs.Path) (fs.Path, error) {
+	annex := dir.Join(annexName(s.Dir))
+	if s.annexes[annex] {
+		return annex, nil
+	}
+	if s.annexes == nil {
+		s.annexes = map[fs.Path]bool{}
+	}
+	s.annexes[annex] = true
+	if err := s.Dir.Join(annexNote + strconv.Itoa(len(s.annexes))).WriteFile([]byte(annex.String())); err != nil {
+		return annex, err
+	}
+	if err := syncDirs(map[fs.Path]bool{s.origin: true, s.Dir.Dir(): true, s.Dir: true}); err != nil {
+		return annex, err
+	}
+	if _, err := MakeDir(dir); err != nil {
+		return annex, err
+	}
+	if err := dir.FS.MkdirAll(annex.Name, 0o700); err != nil {
+		return annex, err
+	}
+	return annex, dir.SyncDir()
+}
+
+// removeStaging removes the staging directory of a dead process.
+func (w *Warehouse) removeStaging(staging fs.Path) error {
+	entries, err := staging.List()
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	var annexes []fs.Path
+	for _, entry := range entries {
+		if entry.IsDir || !strings.HasPrefix(entry.Name, annexNote) {
+			continue
+		}
+		name, err := entry.Path.ReadFile()
+		if err != nil {
+			return err
+		}
+		if annex, err := w.Files.Resolve(string(name)); err == nil && annex.Base() == annexName(staging) {
+			annexes = append(annexes, annex)
+		}
+	}
+	return removeWithAnnexes(staging, annexes)
+}
+
+// removeWithAnnexes removes staging last, as nothing else tells where its annexes are.
+func removeWithAnnexes(staging fs.Path, annexes []fs.Path) error {
+	parents := map[fs.Path]bool{}
+	for _, annex := range annexes {
+		if err := annex.RemoveAll(); err != nil {
+			return err
+		}
+		parents[annex.Dir()] = true
+	}
+	if err := syncDirs(parents); err != nil {
+		return err
+	}
+	return staging.RemoveAll()
 }
