@@ -30,6 +30,9 @@ type driver struct {
 // runSQL runs a statement, between the console lines with which Hive frames one.
 func (s *Session) runSQL(ctx context.Context, at syntax.Pos, text string, undefined undefinedVariables, results Results) error {
 	started := time.Now()
+	if bind.QuotedIdentifiers.Get(s.conf) == "standard" {
+		text = syntax.Requote(text)
+	}
 	statement, err := syntax.Parse(text, at)
 	if err != nil {
 		if len(undefined) > 0 {

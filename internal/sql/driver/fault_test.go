@@ -148,9 +148,8 @@ func (tr *trial) hook(op, name string) error {
 
 // open starts a session whose files are under tr.dir, and pose as HDFS so that a copy of it works as well.
 func (tr *trial) open(hook faultfs.Hook) (*driver.Session, *fragileFS) {
-	root, graveyard := filepath.Join(tr.dir, "root"), filepath.Join(tr.dir, "graveyard")
-	cfg := conf.New("howdah.fs.root", root, "howdah.lock.lease", fmt.Sprint(tr.fault == killedHDFS), "mapreduce.map.maxattempts", "2", "mapreduce.reduce.maxattempts", "2")
-	graveyard = filepath.Join(graveyard, fmt.Sprint(rand.Uint64()))
+	root, graveyard := filepath.Join(tr.dir, "root"), filepath.Join(tr.dir, "graveyard", fmt.Sprint(rand.Uint64()))
+	cfg := conf.New("howdah.fs.root", root, "howdah.lock.lease", fmt.Sprint(tr.fault == killedHDFS), "howdah.history.size", "0")
 	if err := os.MkdirAll(graveyard, 0o777); err != nil {
 		tr.Fatal(err)
 	}
@@ -209,7 +208,7 @@ func (tr *trial) state() map[string]string {
 			}
 			_ = session.Run(tr.Context(), "", "SHOW PARTITIONS "+table, &partitions) // not all have them
 			files, _ := filesBelow(filepath.Join(tr.dir, "root/user/hive/warehouse", table))
-			files = slices.DeleteFunc(files, func(name string) bool { return strings.Contains(name, ".howdah") })
+			files = slices.DeleteFunc(files, func(name string) bool { return strings.Contains("/"+name, "/.") })
 			state[table] = fmt.Sprint(err == nil, rows.Cells, partitions.Cells, files)
 		}
 		if tr.fault != powerCut {
@@ -230,15 +229,14 @@ func (tr *trial) check(statement string, before, after map[string]string) {
 	mayHaveWritten := tr.fault == powerCut || errors.Is(err, warehouse.ErrUnfinished) || err != nil && strings.Contains(err.Error(), "had been written")
 	switch {
 	case !whole:
-		tr.Fatalf("%s at call %d (%s): the tables are a mix, after %v\n got: %q\n old: %q\n new: %q", tr.fault, tr.n, tr.struck, err, got, before, after)
+		maps.DeleteFunc(got, func(table, state string) bool { return state == before[table] && state == after[table] })
+		tr.Fatalf("%s at call %d (%s): the tables are a mix, after %v: %q", tr.fault, tr.n, tr.struck, err, got)
 	case err == nil && !maps.Equal(got, after):
 		tr.Fatalf("%s at call %d (%s): the statement succeeded, but the tables are old", tr.fault, tr.n, tr.struck)
 	case err != nil && !mayHaveWritten && !maps.Equal(got, before):
 		tr.Fatalf("%s at call %d (%s): the tables are new, but the statement said: %v", tr.fault, tr.n, tr.struck, err)
 	}
-	if tr.fault != powerCut {
-		tr.checkTidy()
-	}
+	tr.checkTidy()
 }
 
 func (tr *trial) checkTidy() {

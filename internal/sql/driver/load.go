@@ -36,12 +36,12 @@ func (d *driver) load(ctx context.Context, s *syntax.Load) error {
 	if err := d.checkSources(s, table, sources); err != nil {
 		return err
 	}
-	if len(table.PartitionKeys) > 0 && s.Partition == nil || !fitBuckets(table, sources) {
+	if len(unvaluedKeys(table, s.Partition)) > 0 || !fitBuckets(table, sources) {
 		return d.loadByQuery(ctx, s, table, sources)
 	}
 	t := &target{Target: bind.Target{Table: table}, at: s, dir: dir, overwrite: s.Overwrite}
 	if s.Partition != nil {
-		if t.Static, err = d.NewValues(ctx, s, table, s.Partition); err != nil {
+		if t.Static, err = d.Values(ctx, s, table, s.Partition); err != nil {
 			return err
 		}
 	}
@@ -171,8 +171,14 @@ func fitBuckets(table *catalog.Table, sources []fs.Path) bool {
 	})
 }
 
+func unvaluedKeys(table *catalog.Table, spec syntax.PartitionSpec) []catalog.Column {
+	return slices.DeleteFunc(slices.Clone(table.PartitionKeys), func(key catalog.Column) bool {
+		return slices.ContainsFunc(spec, func(v syntax.PartitionValue) bool { return v.Column == key.Name && v.Op != "" })
+	})
+}
+
 // loadByQuery reads the files as a temporary table and inserts its rows, which sorts them into
-// buckets and partitions. Without a PARTITION clause the files' last columns are the partition's.
+// buckets and partitions. The files' last columns give the values that PARTITION does not.
 func (d *driver) loadByQuery(ctx context.Context, s *syntax.Load, table *catalog.Table, sources []fs.Path) error {
 	dir, err := d.ScratchPath()
 	if err != nil {
@@ -185,12 +191,9 @@ func (d *driver) loadByQuery(ctx context.Context, s *syntax.Load, table *catalog
 	input := table.Clone()
 	input.Name, input.Temporary, input.Kind, input.Location = "load "+strconv.Quote(dir.Base()), true, catalog.External, dir.String()
 	input.Buckets, input.BucketColumns, input.SortColumns, input.PartitionKeys = 0, nil, nil, nil
-	spec := s.Partition
-	if spec == nil {
-		input.Columns = table.AllColumns()
-		for _, key := range table.PartitionKeys {
-			spec = append(spec, syntax.PartitionValue{Pos: s.Pos, Column: key.Name})
-		}
+	spec := slices.DeleteFunc(slices.Clone(s.Partition), func(v syntax.PartitionValue) bool { return v.Op == "" })
+	for _, key := range unvaluedKeys(table, s.Partition) {
+		input.Columns, spec = append(input.Columns, key), append(spec, syntax.PartitionValue{Pos: s.Pos, Column: key.Name})
 	}
 	if err := d.Catalog.CreateTable(ctx, input); err != nil {
 		return err

@@ -34,12 +34,6 @@ func TestMain(m *testing.M) {
 		}
 		return
 	}
-	home, err := os.MkdirTemp("", "howdah-test-") // for the history of jobs
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(home)
-	os.Setenv("HOWDAH_HOME", home)
 	os.Setenv("GORACE", "atexit_sleep_ms=0")
 	m.Run()
 }
@@ -79,6 +73,7 @@ func variants(file string) map[string][]string {
 			"hive.fetch.task.conversion", pick("more", "none"),
 			"hive.exec.parallel", pick("true", "false"),
 			"howdah.memory", pick("16m", "1g"),
+			"howdah.test.estimates.seed", strconv.Itoa(random.IntN(100)),
 			"howdah.test.encode.specs", pick("true", "true", "false"),
 		}
 	}
@@ -148,7 +143,7 @@ func (l *logicRun) reopen() {
 	if l.session != nil {
 		l.session.Close()
 	}
-	cfg := conf.New(append([]string{"hive.local.time.zone", "UTC"}, l.settings...)...)
+	cfg := conf.New(append([]string{"hive.local.time.zone", "UTC", "howdah.history.size", "0"}, l.settings...)...)
 	var err error
 	l.session, err = driver.Open(l.Context(), driver.Options{
 		Conf: cfg, Home: filepath.Join(l.dir, "home"), Variables: map[string]string{"dir": l.dir},

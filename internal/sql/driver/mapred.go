@@ -117,11 +117,11 @@ func (t *mapRedTask) define(stage *plan.Stage) (jobspec.Spec, error) {
 		}
 	}
 	spec, err := t.jobs.Spec(stage, reducers, where)
-	spec.Conf, spec.Stage = cfg, &jobspec.Stage{QueryID: t.id, Query: abbreviate(t.text, 16<<10), Name: stageName(stage.ID)}
+	spec.Conf, spec.Stage = cfg, &jobspec.Stage{QueryID: t.id, Query: abbreviate(t.session.masked(t.text), 16<<10), Name: stageName(stage.ID)}
 	for _, id := range stage.Parents {
 		spec.Stage.Parents = append(spec.Stage.Parents, stageName(id))
 	}
-	spec.Stage.Plan = abbreviate(compile.Explain(&plan.Program{Stages: []*plan.Stage{stage}}), 16<<10)
+	spec.Stage.Plan = abbreviate(t.session.masked(compile.Explain(&plan.Program{Stages: []*plan.Stage{stage}})), 16<<10)
 	if jobspec.NameKey.Get(cfg) == "" {
 		spec.Name = fmt.Sprintf("%s (%s)", abbreviate(strings.Join(strings.Fields(spec.Stage.Query), " "), 50), spec.Stage.Name)
 	}

@@ -36,8 +36,9 @@ func (dv *delivery) part(values []string, overwrite bool) *part {
 		if dv.parts == nil {
 			dv.parts = map[string]*part{}
 		}
-		dv.parts[name] = &part{values: values, overwrite: overwrite}
+		dv.parts[name] = &part{values: values}
 	}
+	dv.parts[name].overwrite = dv.parts[name].overwrite || overwrite
 	return dv.parts[name]
 }
 

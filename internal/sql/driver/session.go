@@ -66,8 +66,9 @@ type Session struct {
 	functions *function.Registry
 	macros    map[string]*syntax.CreateMacro
 	resources []resource
-	depth     int // of source commands
-	ignored   int // errors that hive.cli.errors.ignore passed over
+	secrets   []string // the values of credentials that substitution has put into commands
+	depth     int      // of source commands
+	ignored   int      // errors that hive.cli.errors.ignore passed over
 }
 
 // Open starts a session, after finishing what any session that died in the same home left undone.

@@ -123,7 +123,7 @@ func (s *Session) settings(defaults bool) []string {
 	}
 	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		if !s.conf.IsSecret(strings.ReplaceAll(name, "_", ".")) && !s.conf.IsSecret(name) {
+		if !s.isSecret(name) {
 			lines = append(lines, name+"="+all[name])
 		}
 	}

@@ -61,6 +61,7 @@ func (s *Session) substitute(text string) (string, undefinedVariables, error) {
 			if value, ok := s.variable(name); ok {
 				next.WriteString(text[copied:start] + value)
 				copied = end
+				s.noteSecret(name, value)
 			} else if !slices.Contains(undefined, name) && !endsInComment(text[:start]) {
 				undefined = append(undefined, name)
 			}
@@ -74,6 +75,25 @@ func (s *Session) substitute(text string) (string, undefinedVariables, error) {
 		text = next.String() + text[copied:]
 	}
 	return "", nil, fmt.Errorf("variables are nested more than %d deep; does one refer to itself?", substituteDepth.Get(s.conf))
+}
+
+func (s *Session) isSecret(name string) bool {
+	_, key := cutNamespace(name)
+	return s.conf.IsSecret(key) || s.conf.IsSecret(strings.ReplaceAll(key, "_", "."))
+}
+
+func (s *Session) noteSecret(name, value string) {
+	if value != "" && s.isSecret(name) && !slices.Contains(s.secrets, value) {
+		s.secrets = append(s.secrets, value)
+	}
+}
+
+// masked returns text without the credentials that variables have stood for.
+func (s *Session) masked(text string) string {
+	for _, secret := range s.secrets {
+		text = strings.ReplaceAll(text, secret, "***")
+	}
+	return text
 }
 
 // findReference returns the bounds of the next innermost ${name}, or -1.

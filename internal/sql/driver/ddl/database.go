@@ -40,7 +40,7 @@ func (e *Env) locateDatabase(d *catalog.Database, s *syntax.CreateDatabase) erro
 	if s.Location != "" {
 		dir, err = e.Files.Resolve(s.Location)
 	} else {
-		dir = dir.Join(s.Name + ".db")
+		dir = dir.Join(directoryName(s.Name) + ".db")
 	}
 	if err != nil {
 		return err
@@ -143,5 +143,5 @@ func (e *Env) defaultDir(ctx context.Context, name syntax.Name) (fs.Path, error)
 		return fs.Path{}, err
 	}
 	dir, err := e.DatabaseDir(d)
-	return dir.Join(name.Name), err
+	return dir.Join(directoryName(name.Name)), err
 }

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/howdah-mr/howdah/internal/catalog"
 	"github.com/howdah-mr/howdah/internal/conf"
@@ -140,17 +141,29 @@ func (e *Env) explainMissing(ctx context.Context, name syntax.Name, err error) e
 // maxNameLength keeps a name within what file systems allow for its directory.
 const maxNameLength = 250
 
-// checkName admits only names that are safe as one element of a path.
 func checkName(at syntax.Node, what, name string) error {
 	for _, c := range name {
-		if c < ' ' || c > '~' || strings.ContainsRune(`./\:`+"`", c) {
+		if c < ' ' || c > '~' || c == '.' {
 			return Refuse(at, "the name of a %s cannot contain %q, as %q does; use letters, digits and underscores", what, c, name)
 		}
 	}
-	if name == "" || len(name) > maxNameLength {
-		return Refuse(at, "the name of a %s must have from 1 to %d characters", what, maxNameLength)
+	if name == "" || len(directoryName(name)) > maxNameLength {
+		return Refuse(at, "the name of a %s must have from 1 to %d characters, of which punctuation counts as four or five", what, maxNameLength)
 	}
 	return nil
+}
+
+// directoryName spells punctuation by its code, as the metastore does, so no name leads to another directory.
+func directoryName(name string) string {
+	var b strings.Builder
+	for _, c := range name {
+		if c == '_' || unicode.IsLetter(c) || unicode.IsDigit(c) {
+			b.WriteRune(c)
+		} else {
+			fmt.Fprintf(&b, "-%d-", c)
+		}
+	}
+	return b.String()
 }
 
 func setProperties(m map[string]string, properties []syntax.Property) map[string]string {

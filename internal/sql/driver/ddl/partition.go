@@ -13,7 +13,7 @@ import (
 func (e *Env) addPartitions(ctx context.Context, t *catalog.Table, dir fs.Path, s *syntax.AlterTable, action *syntax.AddPartitions) error {
 	var wanted []*catalog.Partition
 	for _, given := range action.Partitions {
-		values, err := e.NewValues(ctx, s, t, given.Spec)
+		values, err := e.newValues(ctx, s, t, given.Spec)
 		if err != nil {
 			return err
 		}
@@ -91,7 +91,7 @@ func (e *Env) renamePartition(ctx context.Context, t *catalog.Table, dir fs.Path
 		return err
 	}
 	renamed := old.Clone()
-	if renamed.Values, err = e.NewValues(ctx, s, t, to); err != nil {
+	if renamed.Values, err = e.newValues(ctx, s, t, to); err != nil {
 		return err
 	}
 	return e.movePartitions(ctx, s, partitionMove{

@@ -66,22 +66,28 @@ func exact(t *catalog.Table, terms []term) (values []string, ok bool) {
 	return values, !slices.Contains(given, false)
 }
 
-// NewValues returns the values of a PARTITION clause that must name one partition, which may be new.
-func (e *Env) NewValues(ctx context.Context, at syntax.Node, t *catalog.Table, spec syntax.PartitionSpec) ([]string, error) {
+// Values returns the values of a PARTITION clause that must name one partition, which need not exist.
+func (e *Env) Values(ctx context.Context, at syntax.Node, t *catalog.Table, spec syntax.PartitionSpec) ([]string, error) {
 	terms, err := e.terms(ctx, t, spec)
 	if err != nil {
 		return nil, err
 	}
 	values, ok := exact(t, terms)
-	if !ok {
-		return nil, Refuse(at, "PARTITION must give one value for each partition column of %s: %s", t, strings.Join(catalog.Names(t.PartitionKeys), ", "))
+	if !ok || slices.Contains(values, "") {
+		return nil, Refuse(at, "PARTITION must give one value, not empty, for each partition column of %s: %s", t, strings.Join(catalog.Names(t.PartitionKeys), ", "))
 	}
+	return values, nil
+}
+
+// newValues is Values for a statement that names a new partition.
+func (e *Env) newValues(ctx context.Context, at syntax.Node, t *catalog.Table, spec syntax.PartitionSpec) ([]string, error) {
+	values, err := e.Values(ctx, at, t, spec)
 	for i, value := range values {
-		if reserved := reservedValue.Get(e.Conf); value == "" || strings.Contains(value, reserved) {
+		if strings.Contains(value, reservedValue.Get(e.Conf)) {
 			return nil, Refuse(at, "partition column %s cannot be given the value %q, which is reserved for NULL", t.PartitionKeys[i].Name, value)
 		}
 	}
-	return values, nil
+	return values, err
 }
 
 // NewPartition returns a partition of t, in its usual place below the table's directory.

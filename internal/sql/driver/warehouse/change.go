@@ -18,7 +18,7 @@ type Change struct {
 	intent
 	work    *Work
 	staging *Staging         // made when first needed
-	planned map[fs.Path]bool // the directories that steps make
+	planned map[fs.Path]bool // the directories to make
 	others  []fs.Path        // the other tables that it changes
 }
 
@@ -66,7 +66,7 @@ func (c *Change) MakeDir(dir fs.Path) (exists bool, err error) {
 	for i := len(missing) - 1; i >= 0; i-- {
 		if !c.planned[missing[i]] {
 			c.planned[missing[i]] = true
-			c.steps = append(c.steps, step{op: opMakeDir, to: missing[i]})
+			c.dirs = append(c.dirs, missing[i])
 		}
 	}
 	return len(missing) == 0, err

@@ -12,7 +12,7 @@ import (
 )
 
 // Atomic reports whether the change is a single operation, which readers cannot see half done.
-func (c *Change) Atomic() bool { return len(c.steps)+len(c.edits)+len(c.trash) <= 1 }
+func (c *Change) Atomic() bool { return len(c.dirs)+len(c.steps)+len(c.edits)+len(c.trash) <= 1 }
 
 // EditsCatalog reports whether the change has more to do than to move files.
 func (c *Change) EditsCatalog() bool { return len(c.edits) > 0 }
@@ -30,11 +30,14 @@ func (c *Change) Commit(ctx context.Context) error {
 			return c.abandon(file, 0, err)
 		}
 	}
+	if err := c.makeDirs(); err != nil {
+		return c.abandon(file, 0, err)
+	}
 	for i, s := range c.steps {
 		if err := c.work.checkLeases(); err != nil {
 			return unfinished(err)
 		}
-		if err := s.do(); err != nil {
+		if err := s.from.Rename(s.to); err != nil {
 			return c.abandon(file, i, err)
 		}
 	}
@@ -90,12 +93,15 @@ func (c *Change) record() (fs.Path, error) {
 func (c *Change) abandon(file fs.Path, done int, cause error) error {
 	c.steps = c.steps[:done]
 	for _, s := range slices.Backward(c.steps) {
-		if err := s.undo(); err != nil {
+		if err := s.to.Rename(s.from); err != nil {
 			return unfinished(cause)
 		}
 	}
 	if file.FS != nil && (c.syncSteps() != nil || c.withdraw(file) != nil) {
 		return unfinished(cause)
+	}
+	for _, dir := range slices.Backward(c.dirs) {
+		_ = dir.Remove() // an empty directory is no harm, and a full one is somebody's
 	}
 	return cause
 }

@@ -22,7 +22,8 @@ const (
 
 // An intent is what a change does, in order. Doing any part of it again is harmless.
 type intent struct {
-	origin fs.Path // the directory whose lock guards it
+	origin fs.Path   // the directory whose lock guards it
+	dirs   []fs.Path // to make, parents first
 	steps  []step
 	edits  []edit
 	trash  []step // from where a discarded thing waits, to where it was
@@ -47,24 +48,21 @@ type step struct {
 	from, to fs.Path
 }
 
-func (s step) do() error {
-	if s.op == opMakeDir {
-		return s.to.MkdirAll()
+// makeDirs is durable, since a power cut could otherwise take a directory together with what was moved into it.
+func (in *intent) makeDirs() error {
+	parents := map[fs.Path]bool{}
+	for _, dir := range in.dirs {
+		if err := dir.MkdirAll(); err != nil {
+			return err
+		}
+		parents[dir.Dir()] = true
 	}
-	return s.from.Rename(s.to)
-}
-
-func (s step) undo() error {
-	if s.op == opMakeDir {
-		_ = s.to.Remove() // an empty directory is no harm, and a full one is somebody's
-		return nil
-	}
-	return s.to.Rename(s.from)
+	return syncDirs(parents)
 }
 
 // redo does a step that may have been done.
 func (s step) redo() error {
-	err := s.do()
+	err := s.from.Rename(s.to)
 	missing, taken := errors.Is(err, fs.ErrNotExist), errors.Is(err, fs.ErrExist)
 	if s.op == opTake && (missing || taken) {
 		return nil
@@ -120,20 +118,15 @@ func (e edit) redo(ctx context.Context, w *Warehouse) error {
 
 // paths returns every path that the intent touches.
 func (in *intent) paths() []fs.Path {
-	var paths []fs.Path
+	paths := slices.Clone(in.dirs)
 	for _, s := range slices.Concat(in.steps, in.trash) {
-		if paths = append(paths, s.to); s.op != opMakeDir {
-			paths = append(paths, s.from)
-		}
+		paths = append(paths, s.from, s.to)
 	}
 	return paths
 }
 
 // relative spells p from the origin if it lies below that, since clients may know a cluster by different names.
 func (in *intent) relative(p fs.Path) string {
-	if p.FS == nil {
-		return "."
-	}
 	if in.origin.Contains(p) {
 		return "." + strings.TrimPrefix(p.Name, strings.TrimSuffix(in.origin.Name, "/"))
 	}
@@ -142,6 +135,9 @@ func (in *intent) relative(p fs.Path) string {
 
 func (in *intent) encode() []byte {
 	data := appendEntries(nil, header(intentHeader, intentVersion))
+	for _, dir := range in.dirs {
+		data = appendEntries(data, entry{opMakeDir, in.relative(dir)})
+	}
 	for _, s := range slices.Concat(in.steps, in.trash) {
 		data = appendEntries(data, entry{s.op, in.relative(s.from), in.relative(s.to)})
 	}
@@ -185,21 +181,7 @@ func (w *Warehouse) readIntent(file fs.Path) (*intent, error) {
 	return in, nil
 }
 
-func (in *intent) decode(e entry, files *fs.Resolver) error {
-	switch e[0] {
-	case opCreateTable, opAlterTable, opDropTable, opPutPartitions, opDropPartitions:
-		if len(e) > 1 {
-			return in.decodeEdit(e[0], e[1], e[2:])
-		}
-	case opMakeDir, opTake, opPublish, opTrash:
-		if len(e) == 3 {
-			return in.decodeStep(e[0], e[1], e[2], files)
-		}
-	}
-	return fmt.Errorf("cannot understand the line that starts with %q", e[0])
-}
-
-func (in *intent) decodeStep(op, from, to string, files *fs.Resolver) (failure error) {
+func (in *intent) decode(e entry, files *fs.Resolver) (failure error) {
 	resolve := func(name string) fs.Path {
 		if strings.HasPrefix(name, ".") {
 			return in.origin.Join(name)
@@ -208,10 +190,17 @@ func (in *intent) decodeStep(op, from, to string, files *fs.Resolver) (failure e
 		failure = errors.Join(failure, err)
 		return p
 	}
-	if s := (step{op, resolve(from), resolve(to)}); op == opTrash {
-		in.trash = append(in.trash, s)
-	} else {
-		in.steps = append(in.steps, s)
+	switch {
+	case e.is(opMakeDir, 1):
+		in.dirs = append(in.dirs, resolve(e[1]))
+	case e.is(opTake, 2) || e.is(opPublish, 2):
+		in.steps = append(in.steps, step{e[0], resolve(e[1]), resolve(e[2])})
+	case e.is(opTrash, 2):
+		in.trash = append(in.trash, step{e[0], resolve(e[1]), resolve(e[2])})
+	case len(e) > 1 && slices.Contains([]string{opCreateTable, opAlterTable, opDropTable, opPutPartitions, opDropPartitions}, e[0]):
+		return in.decodeEdit(e[0], e[1], e[2:])
+	default:
+		return fmt.Errorf("cannot understand the line that starts with %q", e[0])
 	}
 	return failure
 }

@@ -53,13 +53,18 @@ func (w *Work) settle(ctx context.Context, dir fs.Path, mode Mode) (outcome, err
 			return lockAgain, nil
 		}
 	}
+	w.sweepAll(entries)
+	return settled, nil
+}
+
+// sweepAll clears the entries of a control directory of what nobody needs.
+func (w *Work) sweepAll(entries []fs.Entry) {
 	for _, entry := range entries {
 		if entry.IsDir {
 			w.sweep(entry)
+			_ = entry.Path.Dir().Remove() // only if it is empty
 		}
 	}
-	_ = dir.Join(controlDir).Remove() // only if it is empty
-	return settled, nil
 }
 
 func controlEntries(dir fs.Path) ([]fs.Entry, error) {
@@ -76,6 +81,7 @@ func (w *Work) concerns(parent, dir fs.Path) (bool, error) {
 	if errors.Is(err, fs.ErrPermission) {
 		return false, nil
 	}
+	w.sweepAll(entries)
 	for _, entry := range entries {
 		if path.Ext(entry.Name) != intentSuffix {
 			continue
@@ -165,6 +171,9 @@ func (in *intent) checkAuthority(owner string) error {
 }
 
 func (w *Work) redo(ctx context.Context, in *intent) error {
+	if err := in.makeDirs(); err != nil {
+		return err
+	}
 	for _, s := range in.steps {
 		if err := errors.Join(w.checkLeases(), s.redo()); err != nil {
 			return err

@@ -76,13 +76,16 @@ func (w *Work) flockStaging(staging fs.Path) (*os.File, error) {
 	return openLocked(context.Background(), name, os.O_RDONLY, Exclusive, nil)
 }
 
-// sweep removes a staging directory if its owner is gone.
+// sweep removes a staging directory if its owner is gone and left no intent.
 func (w *Work) sweep(staging fs.Entry) {
 	f, err := w.flockStaging(staging.Path)
 	if err == nil {
 		defer f.Close()
 	}
-	if err == nil || errors.Is(err, errNoFlock) && time.Since(staging.ModTime) > stagingTerm {
+	if abandoned := err == nil || errors.Is(err, errNoFlock) && time.Since(staging.ModTime) > stagingTerm; !abandoned {
+		return
+	}
+	if needed, err := staging.Path.Dir().Join(staging.Name + intentSuffix).Exists(); err == nil && !needed {
 		_ = w.removeStaging(staging.Path) // it may be another user's, who will come back
 	}
 }
