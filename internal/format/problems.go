@@ -70,7 +70,7 @@ func (p *Problems) Message(open func(path string) (fs.File, error)) string {
 func (p Problem) place(open func(path string) (fs.File, error)) string {
 	if p.Line == 0 {
 		if file, err := open(p.Path); err == nil {
-			p.Line = lineAt(file, p.Offset)
+			p.Line = LineAt(file, p.Offset)
 			_ = file.Close() // it was only read
 		}
 	}
@@ -80,8 +80,8 @@ func (p Problem) place(open func(path string) (fs.File, error)) string {
 	return fmt.Sprintf("%s:%d", p.Path, p.Line)
 }
 
-// lineAt returns the number of the line that starts at offset, or 0 if the file cannot be read.
-func lineAt(file fs.File, offset int64) int64 {
+// LineAt returns the number of the line that starts at offset, or 0 if the file cannot be read.
+func LineAt(file fs.File, offset int64) int64 {
 	in := bufio.NewReaderSize(io.NewSectionReader(file, 0, offset), 1<<16)
 	line, previous := int64(1), byte(0)
 	for range offset {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/howdah-mr/howdah/internal/codec"
+	"github.com/howdah-mr/howdah/internal/format/avro"
 	"github.com/howdah-mr/howdah/internal/format/sequence"
 	"github.com/howdah-mr/howdah/internal/fs"
 )
@@ -67,6 +68,8 @@ func text(c *call, args []string) error {
 				compression = codec.Gzip
 			case start == sequence.Magic+"\x06":
 				return c.printSequence(f)
+			case start == avro.Magic:
+				return avro.Dump(c.out, f)
 			}
 			if compression == nil {
 				return c.copyTo(c.out, fs.NewReader(f))

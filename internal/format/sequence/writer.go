@@ -1,7 +1,6 @@
 package sequence
 
 import (
-	"crypto/rand"
 	"encoding/binary"
 	"io"
 
@@ -43,8 +42,7 @@ type Writer struct {
 
 // NewWriter starts a file in w.
 func NewWriter(w io.Writer, header Header) *Writer {
-	marker := make([]byte, blockfile.MarkerSize)
-	rand.Read(marker)
+	marker := blockfile.NewMarker()
 	out := writable.AppendText(writable.AppendText(append([]byte(Magic), version), header.Key), header.Value)
 	switch {
 	case header.Codec == nil:

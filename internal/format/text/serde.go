@@ -1,0 +1,149 @@
+package text
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/howdah-mr/howdah/internal/codec"
+	"github.com/howdah-mr/howdah/internal/codec/lines"
+	"github.com/howdah-mr/howdah/internal/format"
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// This file serves the SerDes that cut records in their own way and have a [Decoder] parse the fields.
+
+// Absent is the Len of a field that is NULL whatever the codec.
+const Absent = absent
+
+// NewLiteralCodec returns a codec for which no text stands for NULL and nothing is escaped.
+// Of the properties it heeds only timestamp.formats. The columns must be primitive.
+func NewLiteralCodec(columns []types.Field, properties map[string]string) (*Codec, error) {
+	return NewCodec(columns, map[string]string{
+		"serialization.null.format": strings.Repeat("\xff\x00", 100), // which no text holds
+		"timestamp.formats":         properties["timestamp.formats"],
+	})
+}
+
+// Marks returns the position of each delimiter, LF and CR in data, and then its length. It reuses buf.
+func Marks(buf []uint32, data []byte, delimiter byte) []uint32 {
+	buf = vector.Resize(buf, len(data)+markSlack)
+	count, _ := mark(data, buf, delimiter)
+	buf[count] = uint32(len(data))
+	return buf[:count+1]
+}
+
+// Rows is a chunk that a SerDe has cut into records and fields.
+type Rows struct {
+	Chunk
+	Starts []uint32      // where each record starts in Data
+	Fields []vector.Span // Width for each record; an absent one starts where its record does
+	Width  int
+}
+
+// FileOffset returns where a row starts in its file.
+func (r *Rows) FileOffset(row int) int64 {
+	if r.Offsets == nil {
+		return r.Offset + int64(r.Starts[row])
+	}
+	return r.Offsets[sort.Search(len(r.Records), func(i int) bool { return r.Records[i].Start > r.Starts[row] })-1]
+}
+
+// A FieldDecoder parses the fields of one column, as a [Decoder] does.
+type FieldDecoder interface {
+	Decode(data []byte, fields []vector.Span) (*vector.Vector, Bad)
+}
+
+// NewFieldReader returns a reader of the rows that cut yields until io.EOF. Their Width is that of
+// [Width]. newDecoder is called for each requested column, and closing the reader closes source.
+func NewFieldReader(columns []types.Field, req *format.Request, source io.Closer, cut func() (*Rows, error), newDecoder func(column int) FieldDecoder) format.Reader {
+	r := &fieldReader{Closer: source, columns: columns, req: req, cut: cut, rows: &Rows{}, fields: make([][]vector.Span, len(req.Columns))}
+	for _, column := range req.Columns {
+		if column == format.OffsetColumn {
+			r.decoders = append(r.decoders, nil)
+		} else {
+			r.decoders = append(r.decoders, newDecoder(column))
+		}
+	}
+	return r
+}
+
+// Width returns how many of the first columns it takes to have all that req asks for.
+func Width(req *format.Request) int { return slices.Max(append([]int{-1}, req.Columns...)) + 1 }
+
+type fieldReader struct {
+	io.Closer
+	columns  []types.Field
+	req      *format.Request
+	cut      func() (*Rows, error)
+	decoders []FieldDecoder
+
+	rows        *Rows
+	base, count int // the batch, within rows
+	all         vector.Selection
+	fields      [][]vector.Span
+}
+
+func (r *fieldReader) Next() (int, error) {
+	r.base, r.count = r.base+r.count, 0
+	for r.base == len(r.rows.Starts) {
+		rows, err := r.cut()
+		if r.rows, r.base = rows, 0; err != nil {
+			if r.rows = new(Rows); err == io.EOF {
+				err = nil
+			}
+			return 0, err
+		}
+	}
+	r.count = nextBatch(len(r.rows.Starts)-r.base, r.req.BatchRows())
+	return r.count, nil
+}
+
+// nextBatch divides the rows that are left equally, so that a chunk does not end in a tiny batch.
+func nextBatch(left, most int) int {
+	batches := (left + most - 1) / most
+	return (left + batches - 1) / batches
+}
+
+func (r *fieldReader) Column(i int, rows vector.Selection) (*vector.Vector, error) {
+	if rows == nil {
+		if len(r.all) < r.count {
+			r.all = vector.Range(r.all, 0, r.count)
+		}
+		rows = r.all[:r.count]
+	}
+	column := r.req.Columns[i]
+	if column == format.OffsetColumn {
+		offsets := vector.New(types.BigInt)
+		for _, row := range rows {
+			offsets.Ints = append(offsets.Ints, r.rows.FileOffset(r.base+int(row)))
+		}
+		return offsets, nil
+	}
+	fields, width := vector.Resize(r.fields[i], len(rows)), r.rows.Width
+	from := r.rows.Fields[r.base*width+column:]
+	for k, row := range rows {
+		fields[k] = from[int(row)*width]
+	}
+	r.fields[i] = fields
+	v, bad := r.decoders[i].Decode(r.rows.Data, fields)
+	r.req.Problems.Add(bad.Count, func() format.Problem {
+		row := sort.Search(len(r.rows.Starts), func(row int) bool { return r.rows.Starts[row] > bad.First.Start }) - 1
+		what, cause := bad.Describe(r.rows.Data, r.columns[column].Name)
+		return format.Problem{Path: r.req.Path, Offset: r.rows.FileOffset(max(row, 0)), What: what, Cause: cause}
+	})
+	return v, nil
+}
+
+// RecordError returns an error about the record at offset in the file that req reads.
+func RecordError(req *format.Request, offset int64, what string, record []byte) error {
+	place := fmt.Sprintf("the line at byte %d", offset)
+	if line := format.LineAt(req.File, offset); line > 0 && codec.ForFile(req.Path) == nil {
+		place = fmt.Sprintf("line %d", line)
+	}
+	record, _ = lines.Cut(record)
+	return fmt.Errorf("%s: %s: %.120q", place, what, record)
+}
