@@ -1,0 +1,130 @@
+// Package csv reads and writes the text files of Hive's OpenCSVSerde.
+//
+// It reads what a spreadsheet saves, quoted line breaks included, wherever the file is split; and
+// what Hive reads, in which a backslash may escape a quote. Where those two differ on a field, the
+// reading that is well formed wins. All columns are strings, and no text stands for NULL.
+package csv
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/howdah-mr/howdah/internal/codec/lines"
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/format"
+	"github.com/howdah-mr/howdah/internal/format/text"
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+type files struct {
+	*text.Layout
+	dialect
+	columns  []types.Field
+	codec    *text.Codec
+	quoteAll bool
+	// writeEscapes is set if the table names an escape character: then a quote is written after it, not doubled.
+	writeEscapes bool
+	// whole is set if a file's lines cannot be understood as raw bytes, so that it cannot be split.
+	whole bool
+}
+
+// New returns the format of s.
+func New(s *format.Storage) (format.Format, error) {
+	f := &files{
+		dialect: dialect{',', '"', '"'}, columns: s.Columns,
+		quoteAll: !strings.EqualFold(s.Properties["applyQuotesToAll"], "false"),
+		whole:    s.Properties[lines.Delimiter.Name()] != "" || !slices.Contains([]string{"", "UTF-8", "UTF8"}, strings.ToUpper(s.Properties["serialization.encoding"])),
+	}
+	for i, name := range []string{"separatorChar", "quoteChar", "escapeChar"} {
+		value, ok := s.Properties[name]
+		if !ok {
+			continue
+		}
+		if value == "" || value[0] >= utf8.RuneSelf || value[0] == '\n' || value[0] == '\r' {
+			return nil, fmt.Errorf("the SerDe property %s is %q; want one ASCII character", name, value)
+		}
+		*[]*byte{&f.separator, &f.quote, &f.escape}[i] = value[0]
+	}
+	if f.writeEscapes = f.escape != '"' && f.escape != f.quote; !f.writeEscapes {
+		f.escape = '\\'
+	}
+	if f.separator == f.quote || f.separator == f.escape || f.quote == f.escape {
+		return nil, fmt.Errorf("separatorChar %q, quoteChar %q and escapeChar %q must all differ", f.separator, f.quote, f.escape)
+	}
+	if i := slices.IndexFunc(s.Columns, func(c types.Field) bool { return c.Type.IsComplex() }); i >= 0 {
+		return nil, fmt.Errorf("column %s: OpenCSVSerde cannot hold %s", s.Columns[i].Name, s.Columns[i].Type)
+	}
+	var err error
+	if f.Layout, err = text.NewLayout(s); err == nil {
+		f.codec, err = text.NewLiteralCodec(s.Columns, s.Properties)
+	}
+	return f, err
+}
+
+func (f *files) Splittable(path string) bool { return !f.whole && f.Layout.Splittable(path) }
+
+func (f *files) Open(req *format.Request) (format.Reader, error) {
+	piece, err := f.align(req)
+	if err != nil {
+		return nil, err
+	}
+	source, err := f.OpenLines(piece)
+	if err != nil {
+		return nil, err
+	}
+	c := &cutter{files: f, req: req, source: source, atStart: req.Start == 0, rows: text.Rows{Width: text.Width(req)}}
+	codec := f.codec.With(req.Conf)
+	return text.NewFieldReader(f.columns, req, source, c.next, func(column int) text.FieldDecoder { return codec.NewDecoder(column) }), nil
+}
+
+func (f *files) Create(w io.Writer, cfg *conf.Conf) (format.Writer, error) {
+	var names, value []byte
+	for _, column := range f.columns {
+		names = append(f.appendField(names, []byte(column.Name)), f.separator)
+	}
+	zone := format.Zone(cfg)
+	return f.CreateLines(w, cfg, strings.TrimSuffix(string(names), string(f.separator)), func(to []byte, b *vector.Batch) ([]byte, error) {
+		for row := range b.Rows {
+			for i, v := range b.Columns {
+				if i > 0 {
+					to = append(to, f.separator)
+				}
+				if !v.IsNull(row) {
+					value = v.AppendText(value[:0], row, zone)
+					to = f.appendField(to, value)
+				}
+			}
+			to = append(to, '\n')
+		}
+		return to, nil
+	})
+}
+
+func (f *files) appendField(to, value []byte) []byte {
+	special := slices.ContainsFunc(value, func(b byte) bool {
+		return b == f.quote || b == f.escape || b == f.separator || b == '\n' || b == '\r'
+	})
+	if !special && !f.quoteAll && len(value) > 0 {
+		return append(to, value...)
+	}
+	if to = append(to, f.quote); !special {
+		return append(append(to, value...), f.quote)
+	}
+	// Other programs take a backslash literally, so it is doubled only where it would be misread.
+	doubleEscapes := f.writeEscapes || value[len(value)-1] == f.escape ||
+		bytes.Contains(value, []byte{f.escape, f.quote}) || bytes.Contains(value, []byte{f.escape, f.escape})
+	for _, b := range value {
+		if b == f.quote && f.writeEscapes {
+			to = append(to, f.escape)
+		} else if b == f.quote || b == f.escape && doubleEscapes {
+			to = append(to, b)
+		}
+		to = append(to, b)
+	}
+	return append(to, f.quote)
+}
