@@ -25,6 +25,10 @@ type Mode = iofs.FileMode
 type FS interface {
 	// URI returns what precedes a name in its qualified form: "file:" or "hdfs://host:8020".
 	URI() string
+	// User returns the name under which we act, whose home is /user/<name>.
+	User() string
+	// TrashInterval returns how long the file system's own server keeps trash, or 0 if that is left to clients.
+	TrashInterval() (time.Duration, error)
 	// LocalPath returns where the operating system keeps name, if it does.
 	LocalPath(name string) (string, bool)
 

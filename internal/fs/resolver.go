@@ -115,7 +115,7 @@ func (r *Resolver) start(s string) (dir Path, name string, err error) {
 		workDir, err := os.Getwd()
 		return Path{system, workDir}, name, err
 	}
-	return Path{system, "/user/" + conf.User()}, name, nil
+	return Path{system, "/user/" + system.User()}, name, nil
 }
 
 // LocalURI is the URI of this machine's file system.

@@ -29,7 +29,7 @@ const (
 // machine's files, trash in howdah's home.
 func TrashFor(p Path, keep time.Duration) (Trash, error) {
 	if p.FS.URI() != LocalURI {
-		return Trash{Path{p.FS, "/user/" + conf.User() + "/.Trash"}, keep}, nil
+		return Trash{Path{p.FS, "/user/" + p.FS.User() + "/.Trash"}, keep}, nil
 	}
 	home, err := conf.Home()
 	return Trash{Path{p.FS, home}.Join("trash"), keep}, err

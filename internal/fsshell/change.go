@@ -1,6 +1,7 @@
 package fsshell
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	iofs "io/fs"
@@ -30,7 +31,6 @@ func mkdir(c *call, args []string) error {
 
 func rm(c *call, args []string) error {
 	c.replaces("rmr", "rm", "r")
-	keep := fs.TrashInterval.Get(c.Conf)
 	return c.eachTarget(args, func(it item) error {
 		switch {
 		case !it.exists && c.has("f"):
@@ -42,19 +42,10 @@ func rm(c *call, args []string) error {
 		case it.Path.Name == "/":
 			return it.fault("Is the root of its file system")
 		}
-		if keep > 0 && !c.has("skipTrash") {
-			trash, err := fs.TrashFor(it.Path, keep)
-			if err != nil {
-				return err
-			}
-			if !trash.Dir.Contains(it.Path) {
-				place, err := trash.Put(it.Path)
-				if err != nil {
-					return fmt.Errorf("Failed to move to trash: %s: %w. Consider using -skipTrash option", it.Path, err) //nolint:staticcheck // Hadoop's words
-				}
-				fmt.Fprintf(c.Stderr, "Moved: '%s' to trash at: %s\n", it.Path, place)
-				return nil
-			}
+		if trashed, err := c.moveToTrash(it.Path); err != nil {
+			return fmt.Errorf("Failed to move to trash: %s: %w. Consider using -skipTrash option", it.Path, err) //nolint:staticcheck // Hadoop's words
+		} else if trashed {
+			return nil
 		}
 		if err := it.Path.RemoveAll(); err != nil {
 			return err
@@ -62,6 +53,31 @@ func rm(c *call, args []string) error {
 		fmt.Fprintln(c.out, "Deleted", it.shown)
 		return nil
 	})
+}
+
+// trashFor returns the trash of p's file system. A NameNode's own interval wins over ours.
+func (c *call) trashFor(p fs.Path) (fs.Trash, error) {
+	keep, err := p.FS.TrashInterval()
+	if err != nil {
+		return fs.Trash{}, err
+	}
+	return fs.TrashFor(p, cmp.Or(keep, fs.TrashInterval.Get(c.Conf)))
+}
+
+// moveToTrash reports false if p is to be deleted outright.
+func (c *call) moveToTrash(p fs.Path) (bool, error) {
+	if c.has("skipTrash") {
+		return false, nil
+	}
+	trash, err := c.trashFor(p)
+	if err != nil || trash.Keep <= 0 || trash.Dir.Contains(p) {
+		return false, err
+	}
+	place, err := trash.Put(p)
+	if err == nil {
+		fmt.Fprintf(c.Stderr, "Moved: '%s' to trash at: %s\n", p, place)
+	}
+	return err == nil, err
 }
 
 func rmdir(c *call, args []string) error {
@@ -86,15 +102,14 @@ func expunge(c *call, _ []string) error {
 	if err != nil {
 		return err
 	}
-	trash, err := fs.TrashFor(root, fs.TrashInterval.Get(c.Conf))
+	trash, err := c.trashFor(root)
 	switch {
 	case err != nil:
 		return err
 	case c.has("immediate"):
 		return trash.Dir.RemoveAll()
 	case trash.Keep == 0:
-		// A NameNode may have an interval that our configuration does not show, and expires checkpoints itself.
-		return trash.Checkpoint(time.Now())
+		return nil // dropped tables lie there too, for an interval of their own
 	}
 	return errors.Join(trash.Expire(time.Now()), trash.Checkpoint(time.Now()))
 }

@@ -12,7 +12,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/fs"
 )
 
@@ -255,7 +254,7 @@ func test(c *call, args []string) error {
 // permits reports whether the mode of it grants this user a right, given as the bit for others.
 func permits(it item, right fs.Mode) bool {
 	switch {
-	case it.Owner == conf.User():
+	case it.Owner == it.Path.FS.User():
 		right <<= 6
 	case slices.Contains(groupsOfUser(), it.Group):
 		right <<= 3

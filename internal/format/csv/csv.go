@@ -27,8 +27,6 @@ type files struct {
 	columns  []types.Field
 	codec    *text.Codec
 	quoteAll bool
-	// writeEscapes is set if the table names an escape character: then a quote is written after it, not doubled.
-	writeEscapes bool
 	// whole is set if a file's lines cannot be understood as raw bytes, so that it cannot be split.
 	whole bool
 }
@@ -36,7 +34,7 @@ type files struct {
 // New returns the format of s.
 func New(s *format.Storage) (format.Format, error) {
 	f := &files{
-		dialect: dialect{',', '"', '"'}, columns: s.Columns,
+		dialect: dialect{separator: ',', quote: '"', escape: '"'}, columns: s.Columns,
 		quoteAll: !strings.EqualFold(s.Properties["applyQuotesToAll"], "false"),
 		whole:    s.Properties[lines.Delimiter.Name()] != "" || !slices.Contains([]string{"", "UTF-8", "UTF8"}, strings.ToUpper(s.Properties["serialization.encoding"])),
 	}
@@ -50,7 +48,7 @@ func New(s *format.Storage) (format.Format, error) {
 		}
 		*[]*byte{&f.separator, &f.quote, &f.escape}[i] = value[0]
 	}
-	if f.writeEscapes = f.escape != '"' && f.escape != f.quote; !f.writeEscapes {
+	if f.escapeDeclared = f.escape != '"' && f.escape != f.quote; !f.escapeDeclared {
 		f.escape = '\\'
 	}
 	if f.separator == f.quote || f.separator == f.escape || f.quote == f.escape {
@@ -116,10 +114,10 @@ func (f *files) appendField(to, value []byte) []byte {
 		return append(append(to, value...), f.quote)
 	}
 	// Other programs take a backslash literally, so it is doubled only where it would be misread.
-	doubleEscapes := f.writeEscapes || value[len(value)-1] == f.escape ||
+	doubleEscapes := f.escapeDeclared || value[len(value)-1] == f.escape ||
 		bytes.Contains(value, []byte{f.escape, f.quote}) || bytes.Contains(value, []byte{f.escape, f.escape})
 	for _, b := range value {
-		if b == f.quote && f.writeEscapes {
+		if b == f.quote && f.escapeDeclared {
 			to = append(to, f.escape)
 		} else if b == f.quote || b == f.escape && doubleEscapes {
 			to = append(to, b)

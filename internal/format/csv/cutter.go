@@ -178,7 +178,9 @@ func (c *cutter) cutAny(start int) (int, error) {
 }
 
 func (c *cutter) note(offset int64, what, cause string) {
-	c.req.Problems.Add(1, func() format.Problem { return format.Problem{Path: c.req.Path, Offset: offset, What: what, Cause: cause} })
+	c.req.Problems.Add(1, func() format.Problem {
+		return format.Problem{Path: c.req.Path, Offset: offset, What: what, Cause: cause}
+	})
 }
 
 // inspect reports the ways in which a file's first line shows that it is not as the table declares.

@@ -4,7 +4,11 @@ import "bytes"
 
 // dialect holds the grammar. A quote opens a field only at its start, blanks aside, so between
 // lines there are just two states: within a quoted field, or not.
-type dialect struct{ separator, quote, escape byte }
+type dialect struct {
+	separator, quote, escape byte
+	// escapeDeclared is set if the table names its escape character. Then a quote is written after it, not doubled.
+	escapeDeclared bool
+}
 
 // An ending is how a quoted field fares on one line, from the worst to the best.
 type ending int
@@ -22,7 +26,8 @@ func (d dialect) closing(rest []byte) (at int, how ending, escapes bool) {
 	if bytes.IndexByte(rest[:at], d.escape) < 0 {
 		return at, how, false
 	}
-	if literalAt, literalHow := d.scanQuoted(rest, false); literalHow > how || literalAt == at && literalHow == how && !d.usesEscapes(rest[:at]) {
+	literalAt, literalHow := d.scanQuoted(rest, false)
+	if literalHow > how && (how == closedBadly || !d.escapeDeclared) || literalAt == at && literalHow == how && !d.usesEscapes(rest[:at]) {
 		return literalAt, literalHow, false
 	}
 	return at, how, true

@@ -39,7 +39,9 @@ func New(s *format.Storage) (format.Format, error) {
 	return f, err
 }
 
-func (f *files) is(property, value string) bool { return strings.EqualFold(f.properties[property], value) }
+func (f *files) is(property, value string) bool {
+	return strings.EqualFold(f.properties[property], value)
+}
 
 // key returns the key of a column or field, which OpenX's SerDe lets a property change.
 func (f *files) key(name string) string {

@@ -7,6 +7,10 @@ import (
 	"fmt"
 
 	"github.com/howdah-mr/howdah/internal/format"
+	"github.com/howdah-mr/howdah/internal/format/avro"
+	"github.com/howdah-mr/howdah/internal/format/csv"
+	"github.com/howdah-mr/howdah/internal/format/json"
+	"github.com/howdah-mr/howdah/internal/format/sequence"
 	"github.com/howdah-mr/howdah/internal/format/text"
 )
 
@@ -18,12 +22,26 @@ func Find(s *format.Storage) (format.Format, error) {
 		return nil, noEquivalent("input format", s.InputFormat)
 	case "TEXTFILE":
 		return findText(s)
+	case "SEQUENCEFILE":
+		codec, err := Delimited(s)
+		return sequence.NewTable(codec), err
+	case "RCFILE":
+		return findRCFile(s)
+	case "AVRO":
+		return avro.New(s)
 	default:
 		return nil, fmt.Errorf("%s files with the SerDe %s are not supported", container, s.SerDe)
 	}
 }
 
 func findText(s *format.Storage) (format.Format, error) {
+	switch s.SerDe {
+	case openCSVSerDe, bizoCSVSerDe:
+		return csv.New(s)
+	case hiveSerDe + "JsonSerDe", contribSerDe + "JsonSerde", "org.apache.hive.hcatalog.data.JsonSerDe", "org.apache.hcatalog.data.JsonSerDe",
+		"org.openx.data.jsonserde.JsonSerDe", "com.cloudera.hive.serde.JSONSerDe":
+		return json.New(s)
+	}
 	codec, err := Delimited(s)
 	if err != nil {
 		return nil, err

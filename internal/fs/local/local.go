@@ -42,6 +42,10 @@ func (s *system) URI() string {
 	return fs.LocalURI
 }
 
+func (s *system) User() string { return conf.User() }
+
+func (s *system) TrashInterval() (time.Duration, error) { return 0, nil }
+
 func (s *system) LocalPath(name string) (string, bool) { return s.root + name, true }
 
 func (s *system) Open(name string) (fs.File, error) {
