@@ -57,11 +57,11 @@ func Load(cfg *conf.Conf) (id *Identity, err error) {
 	if id.Protection, err = sasl.ParseProtection(rpcProtection.Get(cfg)); err != nil {
 		return nil, fmt.Errorf("%s: %w", rpcProtection.Name(), err)
 	}
-	if id.Credentials, err = inheritedCredentials(); err != nil {
+	if id.Credentials, err = InheritedCredentials(); err != nil {
 		return nil, err
 	}
-	if id.Secure {
-		// A container has tokens and no ticket; its client told it the user's name.
+	// A container has tokens and is told its user's name. Any ticket on its machine is somebody else's.
+	if inContainer := len(id.Credentials.Tokens) > 0 && os.Getenv(UserVariable) != ""; id.Secure && !inContainer {
 		if principal, err := id.kerberos.principal(); err == nil {
 			id.Login = principal
 		} else if len(id.Credentials.Tokens) == 0 {
@@ -72,7 +72,8 @@ func Load(cfg *conf.Conf) (id *Identity, err error) {
 	return id, err
 }
 
-func inheritedCredentials() (token.Credentials, error) {
+// InheritedCredentials reads the tokens and secrets that this process was started with, if any.
+func InheritedCredentials() (token.Credentials, error) {
 	file := os.Getenv(TokenFileVariable)
 	if file == "" {
 		return token.Credentials{}, nil

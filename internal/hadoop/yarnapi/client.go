@@ -5,6 +5,7 @@ import (
 	"context"
 	"net"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/howdah-mr/howdah/internal/conf"
@@ -47,6 +48,7 @@ func addresses(cfg *conf.Conf, key, defaultPort string) []string {
 type Client struct {
 	rpc       *rpc.Client
 	principal string
+	largest   atomic.Pointer[Resource]
 }
 
 // NewClient returns a client of the configured ResourceManager. It connects when first used.
@@ -77,15 +79,21 @@ func (c *Client) Renewer() string {
 	return security.ServicePrincipal(c.principal, host)
 }
 
-// NewApplication reserves an id, and tells the size of the largest container to be had.
-func (c *Client) NewApplication(ctx context.Context) (ApplicationID, Resource, error) {
+// NewApplication reserves an id.
+func (c *Client) NewApplication(ctx context.Context) (ApplicationID, error) {
 	var response struct {
 		ID      ApplicationID `pb:"1"`
 		Largest Resource      `pb:"2"`
 	}
 	err := c.rpc.Call(ctx, "getNewApplication", &pb.Empty{}, &response)
-	return response.ID, response.Largest, err
+	if err == nil {
+		c.largest.Store(&response.Largest)
+	}
+	return response.ID, err
 }
+
+// Largest returns the size of the largest container to be had, which [Client.NewApplication] must have learnt.
+func (c *Client) Largest() Resource { return *c.largest.Load() }
 
 // A Submission describes an application to be started.
 type Submission struct {

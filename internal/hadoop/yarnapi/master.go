@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/hadoop/pb"
 	"github.com/howdah-mr/howdah/internal/hadoop/rpc"
 	"github.com/howdah-mr/howdah/internal/hadoop/security"
 	"github.com/howdah-mr/howdah/internal/hadoop/token"
@@ -49,7 +50,6 @@ type Allocation struct {
 	Granted   []Container
 	Completed []ContainerStatus
 	Preempted []ContainerID // will be killed unless they are released first
-	Headroom  Resource      // what the queue could still give
 }
 
 // A Master is an ApplicationMaster's side of YARN. Start may be called at any time; the other
@@ -78,17 +78,14 @@ func NewMaster(cfg *conf.Conf, id *security.Identity, r Registration) (*Master, 
 	})}, nil
 }
 
-// Register announces the master, and returns the size of the largest container to be had, if told.
-func (m *Master) Register(ctx context.Context) (Resource, error) {
-	var response struct {
-		Largest Resource `pb:"1"`
-	}
+// Register announces the master.
+func (m *Master) Register(ctx context.Context) error {
 	m.responseID = 0
-	err := m.rpc.Call(ctx, "registerApplicationMaster", &m.registration, &response)
+	err := m.rpc.Call(ctx, "registerApplicationMaster", &m.registration, &pb.Empty{})
 	if err != nil && strings.Contains(err.Error(), "already registered") { // the first reply was lost
-		err = nil
+		return nil
 	}
-	return response.Largest, err
+	return err
 }
 
 // forgotten reports whether a ResourceManager that has just taken over wants us to register again.
@@ -102,7 +99,6 @@ type allocateResponse struct {
 	ResponseID int32             `pb:"2"`
 	Granted    []Container       `pb:"3"`
 	Completed  []ContainerStatus `pb:"4"`
-	Headroom   Resource          `pb:"5"`
 	Preemption struct {
 		Strict struct {
 			Containers []preempted `pb:"1"`
@@ -130,7 +126,7 @@ func (m *Master) Allocate(ctx context.Context, h Heartbeat) (Allocation, error) 
 	var response allocateResponse
 	err := m.rpc.Call(ctx, "allocate", &request, &response)
 	if forgotten(err) {
-		if _, err = m.Register(ctx); err == nil {
+		if err = m.Register(ctx); err == nil {
 			return m.Allocate(ctx, h)
 		}
 	}
@@ -144,7 +140,7 @@ func (m *Master) Allocate(ctx context.Context, h Heartbeat) (Allocation, error) 
 	if response.MasterToken != nil {
 		m.rpc.SetToken(response.MasterToken)
 	}
-	a := Allocation{Granted: response.Granted, Completed: response.Completed, Headroom: response.Headroom}
+	a := Allocation{Granted: response.Granted, Completed: response.Completed}
 	for _, c := range slices.Concat(response.Preemption.Strict.Containers, response.Preemption.Negotiable.Containers) {
 		a.Preempted = append(a.Preempted, c.ID)
 	}
@@ -159,7 +155,7 @@ func (m *Master) Finish(ctx context.Context, outcome Outcome, diagnostics string
 	}{diagnostics, outcome}
 	err := repeatUntilDone(ctx, m.rpc, "finishApplicationMaster", &request)
 	if forgotten(err) {
-		if _, err = m.Register(ctx); err == nil {
+		if err = m.Register(ctx); err == nil {
 			return m.Finish(ctx, outcome, diagnostics)
 		}
 	}

@@ -1,0 +1,13 @@
+package fs
+
+import (
+	"maps"
+	"slices"
+)
+
+// Mounted returns the file systems that r, and all that share its connections, have resolved a path in.
+func (r *Resolver) Mounted() []FS {
+	r.known.mu.Lock()
+	defer r.known.mu.Unlock()
+	return slices.Collect(maps.Values(r.known.open))
+}
