@@ -20,6 +20,7 @@ import (
 
 	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/cores"
+	"github.com/howdah-mr/howdah/internal/hadoop/yarnapi"
 	"github.com/howdah-mr/howdah/internal/jobspec"
 	"github.com/howdah-mr/howdah/internal/memory"
 	"github.com/howdah-mr/howdah/internal/shuffle"
