@@ -10,11 +10,12 @@ import (
 	"syscall"
 
 	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/platform"
 )
 
 // Init must be the first call in main of a binary whose jobs may run on a cluster.
 // In a container it does the container's work and exits; anywhere else it returns at once.
-func Init() { _ = definedPrograms }
+func Init() { platform.ServeIfContainer(definedPrograms) }
 
 // Main is a whole main function for a command that runs one job:
 //

@@ -104,8 +104,8 @@ func (j *gatedJob) finishes() *jobspec.Status {
 
 func expectMoreThan(t *testing.T, status *jobspec.Status, counter jobspec.Counter, n int64) {
 	t.Helper()
-	if status.Counters[counter] <= n {
-		t.Errorf("%s is %d, so nothing ran again", counter.Name, status.Counters[counter])
+	if status.Counters.Get(counter) <= n {
+		t.Errorf("%s is %d, so nothing ran again", counter.Name, status.Counters.Get(counter))
 	}
 }
 

@@ -26,6 +26,7 @@ import (
 	"github.com/howdah-mr/howdah/internal/hadoop/yarnapi"
 	"github.com/howdah-mr/howdah/internal/jobspec"
 	"github.com/howdah-mr/howdah/internal/platform"
+	"github.com/howdah-mr/howdah/internal/runner/yarn"
 )
 
 var binDir string
@@ -207,9 +208,11 @@ func (u *user) jobID() jobspec.JobID {
 
 // status returns that of the last application's only job, as another terminal would see it.
 func (u *user) status() *jobspec.Status {
-	ctx, cancel := context.WithCancel(context.Background())
-	defer cancel()
-	return must(must(platform.AttachJob(ctx, configuration(u.T), u.jobID())).Status(ctx))
+	files := platform.NewResolver(configuration(u.T))
+	defer files.Close()
+	runner := must(yarn.New(configuration(u.T), files))
+	defer runner.Close()
+	return must(must(runner.Attach(u.Context(), u.jobID())).Status(u.Context()))
 }
 
 // A containerProcess is a live process that one of an application's containers started.

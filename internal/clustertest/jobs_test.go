@@ -123,7 +123,7 @@ func TestJobOutlivesItsClient(t *testing.T) {
 	j.open()
 	u.expectOutcome(yarnapi.OutcomeSucceeded)
 	j.expectRightOutput()
-	if status := u.status(); status.State != jobspec.Succeeded || status.Counters[jobspec.MapInputRecords] != gatedLines {
+	if status := u.status(); status.State != jobspec.Succeeded || status.Counters.Get(jobspec.MapInputRecords) != gatedLines {
 		t.Errorf("the recorded status is %s with %v", status.State, status.Counters)
 	}
 }

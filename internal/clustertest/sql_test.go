@@ -90,7 +90,7 @@ func TestPartitionedInsertOverwrite(t *testing.T) {
 			SET mapreduce.input.fileinputformat.split.maxsize=16384;
 			DROP TABLE IF EXISTS t PURGE;
 			CREATE TABLE t (n INT) PARTITIONED BY (k STRING);
-			INSERT OVERWRITE TABLE t PARTITION (k) SELECT n, concat('a/', n % 3) FROM s;
+			INSERT OVERWRITE TABLE t PARTITION (k) SELECT n, CASE n % 3 WHEN 0 THEN 'a/0' WHEN 1 THEN 'a/1' ELSE 'a/2' END FROM s;
 			INSERT OVERWRITE TABLE t PARTITION (k='a/0') SELECT -n FROM t WHERE k = 'a/0' AND n < 10 DISTRIBUTE BY n;
 			SELECT k, count(*), sum(n) FROM t GROUP BY k ORDER BY k;
 			ADD FILE double.sh;

@@ -3,14 +3,15 @@ package platform
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"os"
 
 	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/fs"
 	"github.com/howdah-mr/howdah/internal/job"
-	"github.com/howdah-mr/howdah/internal/jobspec"
 	"github.com/howdah-mr/howdah/internal/runner/yarn"
 	"github.com/howdah-mr/howdah/internal/task"
+	"github.com/howdah-mr/howdah/internal/web"
 )
 
 // NewCluster returns a cluster that can run the given programs here or on YARN. The caller closes it, then files.
@@ -29,37 +30,10 @@ func ServeIfContainer(programs func() task.Programs) {
 	if !yarn.InContainer() {
 		return
 	}
-	if err := yarn.Serve(yarn.Platform{Programs: programs(), NewResolver: NewResolver}); err != nil {
+	pages := func(key string, jobs yarn.Jobs) http.Handler { return web.RequireToken(key, web.Handler(jobs)) }
+	if err := yarn.Serve(yarn.Platform{Programs: programs(), NewResolver: NewResolver, Pages: pages}); err != nil {
 		fmt.Fprintln(os.Stderr, "howdah:", err)
 		os.Exit(1)
 	}
 	os.Exit(0)
-}
-
-// connectYARN returns a runner whose connections last until ctx ends.
-func connectYARN(ctx context.Context, cfg *conf.Conf) (*yarn.Runner, error) {
-	files := NewResolver(cfg)
-	runner, err := yarn.New(cfg, files)
-	if err == nil {
-		context.AfterFunc(ctx, func() { _, _ = runner.Close(), files.Close() }) // they only looked
-	}
-	return runner, err
-}
-
-// ClusterJobs lists the user's jobs on YARN: those that run, and those that ended last.
-func ClusterJobs(ctx context.Context, cfg *conf.Conf) ([]*jobspec.Status, error) {
-	runner, err := connectYARN(ctx, cfg)
-	if err != nil {
-		return nil, err
-	}
-	return runner.Jobs(ctx)
-}
-
-// AttachJob returns a handle on one of the user's jobs on YARN. It serves until ctx ends.
-func AttachJob(ctx context.Context, cfg *conf.Conf, id jobspec.JobID) (jobspec.Handle, error) {
-	runner, err := connectYARN(ctx, cfg)
-	if err != nil {
-		return nil, err
-	}
-	return runner.Attach(ctx, id)
 }

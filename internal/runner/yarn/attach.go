@@ -13,9 +13,6 @@ import (
 	"github.com/howdah-mr/howdah/internal/jobspec"
 )
 
-// ErrUnknownJob marks a job that neither the ResourceManager nor the user's history knows.
-var ErrUnknownJob = errors.New("no such job")
-
 // Attach returns a handle on one of the user's jobs, whoever submitted it and whether or not it has ended.
 func (r *Runner) Attach(ctx context.Context, job jobspec.JobID) (jobspec.Handle, error) {
 	id, err := applicationOf(job)
@@ -32,7 +29,7 @@ func (r *Runner) Attach(ctx context.Context, job jobspec.JobID) (jobspec.Handle,
 	report, err := r.manager.Report(ctx, id)
 	switch {
 	case yarnapi.NotFound(err), err == nil && report.State.Ended() && job != jobID(id, 0):
-		return nil, fmt.Errorf("%s: %w", job, ErrUnknownJob)
+		return nil, unknownJob(job)
 	case err != nil:
 		return nil, err
 	case report.Type != applicationType || report.User != r.identity.User:
@@ -43,7 +40,7 @@ func (r *Runner) Attach(ctx context.Context, job jobspec.JobID) (jobspec.Handle,
 		return nil, err
 	}
 	if _, err := ask(ctx, app, jobStatus, job); refused(err) {
-		return nil, fmt.Errorf("%s: %w", job, ErrUnknownJob)
+		return nil, unknownJob(job)
 	}
 	h := app.newHandle(job, report.Name)
 	h.latest = statusOf(job, report)

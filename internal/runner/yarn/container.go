@@ -14,6 +14,7 @@ import (
 	"github.com/howdah-mr/howdah/internal/hadoop/security"
 	"github.com/howdah-mr/howdah/internal/hadoop/token"
 	"github.com/howdah-mr/howdah/internal/hadoop/yarnapi"
+	"github.com/howdah-mr/howdah/internal/history"
 	"github.com/howdah-mr/howdah/internal/jobspec"
 	"github.com/howdah-mr/howdah/internal/task"
 )
@@ -45,16 +46,14 @@ func newLaunch(role string, credentials token.Credentials, files ...yarnapi.Loca
 type Platform struct {
 	Programs    task.Programs
 	NewResolver func(*conf.Conf) *fs.Resolver
-	// Pages, if set, makes the master's tracking pages.
-	Pages func(Jobs) http.Handler
+	// Pages serves the master's tracking pages under /<key>/, and refuses all else.
+	Pages func(key string, jobs Jobs) http.Handler
 }
 
 // Jobs are the jobs of a master, for its pages.
 type Jobs interface {
-	// List returns their statuses, without attempts, in the order started.
-	List() []*jobspec.Status
-	// Find returns nil for a job that the master does not know.
-	Find(jobspec.JobID) (*jobspec.Spec, *jobspec.Status)
+	List(ctx context.Context, finishedToo bool) ([]*history.Record, error)
+	Get(ctx context.Context, id jobspec.JobID) (*history.Record, error)
 }
 
 // InContainer reports whether YARN started this process as a master or a worker.

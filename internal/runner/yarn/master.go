@@ -3,7 +3,6 @@ package yarn
 import (
 	"context"
 	"crypto/rand"
-	"crypto/subtle"
 	"errors"
 	"fmt"
 	"log"
@@ -11,7 +10,6 @@ import (
 	"net/http"
 	"os"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -132,20 +130,8 @@ func (m *master) register(ctx context.Context) (*http.Server, error) {
 // servePages serves the tracking pages under a path that cannot be guessed. The ResourceManager's
 // proxy cannot authenticate to us, but shows the pages only to those who may see the application.
 func (m *master) servePages() (url string, err error) {
-	if m.Pages == nil {
-		return "", nil
-	}
 	key := rand.Text()
-	pages := http.StripPrefix("/"+key, m.Pages(m))
-	guarded := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		given, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
-		if r.Method != http.MethodGet || subtle.ConstantTimeCompare([]byte(given), []byte(key)) != 1 {
-			http.Error(w, "open the application's tracking URL at the ResourceManager", http.StatusForbidden)
-			return
-		}
-		pages.ServeHTTP(w, r)
-	})
-	_, address, err := listenAndServe(m.host, guarded, func(l net.Listener) net.Listener { return l })
+	_, address, err := listenAndServe(m.host, m.Pages(key, m), func(l net.Listener) net.Listener { return l })
 	if err != nil {
 		return "", err
 	}
@@ -204,7 +190,7 @@ func (m *master) keepTime(ctx context.Context) {
 func (m *master) finish(ctx context.Context) error {
 	m.recording.Wait()
 	outcome, why := yarnapi.OutcomeSucceeded, ""
-	if jobs := m.List(); len(jobs) > 0 {
+	if jobs := m.summaries(); len(jobs) > 0 {
 		if last := jobs[len(jobs)-1]; last.Failure != nil {
 			outcome, why = yarnapi.OutcomeFailed, fmt.Sprintf("%s: %v", last.ID, last.Failure)
 			if last.State == jobspec.Killed {

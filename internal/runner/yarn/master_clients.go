@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/howdah-mr/howdah/internal/history"
 	"github.com/howdah-mr/howdah/internal/jobspec"
 )
 
@@ -21,9 +22,9 @@ func (m *master) routes() http.Handler {
 	attendSession.handle(mux, m.attend)
 	prolongSession.handle(mux, m.prolong)
 	retireSession.handle(mux, m.retire)
-	listJobs.handle(mux, func(context.Context, nothing) ([]*jobspec.Status, error) { return m.List(), nil })
+	listJobs.handle(mux, func(context.Context, nothing) ([]*jobspec.Status, error) { return m.summaries(), nil })
 	jobStatus.handle(mux, func(_ context.Context, id jobspec.JobID) (*jobspec.Status, error) {
-		if _, status := m.Find(id); status != nil {
+		if _, status := m.find(id); status != nil {
 			return status, nil
 		}
 		return nil, unknownJob(id)
@@ -31,7 +32,7 @@ func (m *master) routes() http.Handler {
 	return mux
 }
 
-func unknownJob(id jobspec.JobID) error { return fmt.Errorf("%s: %w", id, ErrUnknownJob) }
+func unknownJob(id jobspec.JobID) error { return fmt.Errorf("%s: %w", id, history.ErrNotFound) }
 
 // happens reports whether the event comes while a call may be held.
 func happens(ctx context.Context, event <-chan struct{}) bool {
@@ -64,7 +65,7 @@ func (m *master) await(ctx context.Context, request awaitRequest) (awaitResponse
 	if !happens(ctx, done) {
 		return awaitResponse{}, nil
 	}
-	if _, final := m.Find(request.Job); final != nil {
+	if _, final := m.find(request.Job); final != nil {
 		return awaitResponse{final}, nil
 	}
 	return awaitResponse{}, unknownJob(request.Job)
@@ -118,8 +119,8 @@ func (m *master) retire(ctx context.Context, _ nothing) (nothing, error) {
 	return nothing(busy || happens(ctx, m.ended)), nil
 }
 
-// List implements [Jobs].
-func (m *master) List() []*jobspec.Status {
+// summaries returns the statuses without their attempts, in the order started.
+func (m *master) summaries() []*jobspec.Status {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	all := make([]*jobspec.Status, len(m.jobs))
@@ -130,12 +131,30 @@ func (m *master) List() []*jobspec.Status {
 	return all
 }
 
-// Find implements [Jobs].
-func (m *master) Find(id jobspec.JobID) (*jobspec.Spec, *jobspec.Status) {
+func (m *master) find(id jobspec.JobID) (*jobspec.Spec, *jobspec.Status) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if j := m.job(id); j != nil {
 		return j.spec, m.status(j)
 	}
 	return nil, nil
+}
+
+// List implements [Jobs].
+func (m *master) List(ctx context.Context, finishedToo bool) (records []*history.Record, err error) {
+	for _, status := range m.summaries() {
+		if r, err := m.Get(ctx, status.ID); err == nil && (finishedToo || !status.State.Done()) {
+			records = append(records, r.Summary())
+		}
+	}
+	history.SortNewestFirst(records)
+	return records, nil
+}
+
+// Get implements [Jobs].
+func (m *master) Get(_ context.Context, id jobspec.JobID) (*history.Record, error) {
+	if spec, status := m.find(id); spec != nil {
+		return history.NewRecord(spec, status), nil
+	}
+	return nil, unknownJob(id)
 }

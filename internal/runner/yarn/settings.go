@@ -12,6 +12,7 @@ import (
 	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/hadoop/token"
 	"github.com/howdah-mr/howdah/internal/hadoop/yarnapi"
+	"github.com/howdah-mr/howdah/internal/memory"
 )
 
 // minContainerMiB is the least in which a Go process passes YARN's check of virtual memory.
@@ -99,4 +100,24 @@ func (p placement) workerSize(largest yarnapi.Resource) (yarnapi.Resource, error
 	}
 	slots := min(int64(p.slots), largest.MiB/p.taskMiB, int64(max(1, largest.Cores)))
 	return yarnapi.Resource{MiB: slots * p.taskMiB, Cores: int32(slots)}, nil
+}
+
+// budget returns how much a worker's tasks may hold: half of the container, or less where the
+// memory may have been asked for on behalf of the user's own code.
+func budget(cfg *conf.Conf, size yarnapi.Resource, sql bool) int64 {
+	const perSlot = 512 << 20
+	container := size.MiB << 20
+	if asked := memory.LimitKey.Get(cfg); asked > 0 {
+		return min(asked, container*3/4)
+	}
+	if sql {
+		return container / 2
+	}
+	return min(container/2, int64(size.Cores)*perSlot)
+}
+
+// SQLBudget returns the memory budget of the workers that would run a SQL job.
+func SQLBudget(cfg *conf.Conf) int64 {
+	n, _ := readNeeds(cfg, true) // the priority is of no concern here
+	return budget(cfg, yarnapi.Resource{MiB: n.taskMiB * int64(n.slots), Cores: int32(n.slots)}, true)
 }

@@ -31,8 +31,6 @@ const (
 	reportInterval = 500 * time.Millisecond
 	// exitGrace is what attempts get to kill their commands; YARN follows SIGTERM with SIGKILL after 250 ms.
 	exitGrace = 200 * time.Millisecond
-	// commandBudget is the budget for each slot of a job whose tasks may run commands of unknown appetite.
-	commandBudget = 512 << 20
 )
 
 // A worker runs the attempts that its master sends, and serves the output of its maps.
@@ -150,18 +148,6 @@ func (w *worker) setUp(first welcome) (err error) {
 	return err
 }
 
-// budgetFor returns half of the container, or less where the user's own code needs the room.
-func (w *worker) budgetFor(spec *jobspec.Spec) int64 {
-	container := w.size.MiB << 20
-	if asked := memory.LimitKey.Get(spec.Conf); asked > 0 {
-		return min(asked, container*3/4)
-	}
-	if inSession(spec) {
-		return container / 2
-	}
-	return min(container/2, int64(w.size.Cores)*commandBudget)
-}
-
 // send ignores a failure, which also ends the reading of orders.
 func (w *worker) send(u update) {
 	w.sending.Lock()
@@ -229,7 +215,7 @@ func (w *worker) openJob(encoded []byte) (*task.Job, error) {
 	}
 	spec.Master = int(w.id.Attempt.N) - 1
 	spec.Conf.Unset(task.LocalDirKey.Name()) // it names a directory of the client
-	memory.LimitKey.Set(spec.Conf, w.budgetFor(spec))
+	memory.LimitKey.Set(spec.Conf, budget(spec.Conf, w.size, inSession(spec)))
 	w.env.Budget.Follow(spec.Conf)
 	w.env.Budget.GovernProcess()
 	dir, err := fetchFiles(w.env.With(spec.Conf), spec)
