@@ -4,10 +4,12 @@ import "github.com/howdah-mr/howdah/internal/types"
 
 // Gather makes v the given rows of src, which has the same layout. Strings and
 // list elements are borrowed from src, so v is valid only as long as src is.
+// If rows ascend, src may be v itself.
 func (v *Vector) Gather(src *Vector, rows Selection) {
-	v.Nulls = v.Nulls[:0]
 	if src.HasNulls() {
 		v.Nulls = Pick(v.Nulls, src.Nulls, rows)
+	} else {
+		v.Nulls = v.Nulls[:0]
 	}
 	switch v.Type.Layout() {
 	case types.LayoutBool:

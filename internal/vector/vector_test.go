@@ -33,6 +33,10 @@ func TestCopiesKeepTheirRows(t *testing.T) {
 		want := slices.Concat(picked, picked, rows[30:70])
 		formattest.Equal(t, formattest.Rows(vector.NewPageReader(columns).Read(kept.Page())), want)
 
+		gathered.Gather(source, vector.Range(nil, 10, 90))
+		gathered.Gather(gathered, vector.Range(nil, 20, 60))
+		formattest.Equal(t, formattest.Rows(gathered), rows[30:70])
+
 		// Writing to a vector that has borrowed must not touch the lender.
 		gathered.Reset(0)
 		gathered.Append(kept, nil)
