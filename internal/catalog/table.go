@@ -38,6 +38,10 @@ type Table struct {
 	ViewDatabase                       string
 	// Native is the store's own form of the record, by which it keeps fields that are not listed here.
 	Native []byte
+
+	// The driver sets these two when it reads the table, and no store keeps them.
+	Fetched  map[string]string // properties that come from elsewhere, such as the schema at avro.schema.url
+	Unusable error             // why they could not be fetched or understood
 }
 
 // Partition is one directory of a partitioned table. It has its own columns and format.
@@ -140,7 +144,7 @@ func (t *Table) CheckUsable() error {
 	if handler := t.Parameters["storage_handler"]; handler != "" {
 		return fmt.Errorf("%s is stored by %s, which howdah cannot read or write", t, handler)
 	}
-	return nil
+	return t.Unusable
 }
 
 // Storage returns the layout of the files of partition p, or of the table itself if p is nil.
@@ -154,6 +158,7 @@ func (t *Table) Storage(p *Partition) *format.Storage {
 		maps.Copy(properties, p.SerDeParameters)
 	}
 	maps.Copy(properties, t.Parameters)
+	maps.Copy(properties, t.Fetched)
 	return &format.Storage{
 		InputFormat: d.InputFormat, OutputFormat: d.OutputFormat, SerDe: d.SerDe,
 		Properties: properties, Columns: Fields(d.Columns),

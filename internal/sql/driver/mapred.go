@@ -11,6 +11,7 @@ import (
 	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/job"
 	"github.com/howdah-mr/howdah/internal/jobspec"
+	"github.com/howdah-mr/howdah/internal/runner/yarn"
 	"github.com/howdah-mr/howdah/internal/sql/compile"
 	"github.com/howdah-mr/howdah/internal/sql/exec"
 	"github.com/howdah-mr/howdah/internal/sql/plan"
@@ -58,7 +59,11 @@ func (t *mapRedTask) run(ctx context.Context) (err error) {
 func (t *mapRedTask) revise() []*plan.Stage {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	stages := compile.Revise(t.stage, t.jobs.Size, t.session.engine.cluster.Env().Budget.Limit(), t.lastStage, t.Conf)
+	budget := t.session.engine.cluster.Env().Budget.Limit()
+	if local, _ := t.placement(t.stage); !local {
+		budget = yarn.SQLBudget(t.Conf)
+	}
+	stages := compile.Revise(t.stage, t.jobs.Size, budget, t.lastStage, t.Conf)
 	for _, stage := range stages {
 		t.lastStage = max(t.lastStage, stage.ID)
 	}
@@ -102,10 +107,13 @@ func submit(ctx context.Context, cluster *job.Cluster, spec jobspec.Spec, observ
 
 // define makes the job of a stage, and settles how many reducers it has and where it runs.
 func (t *mapRedTask) define(stage *plan.Stage) (jobspec.Spec, error) {
-	bytes, files := t.jobs.Input(stage)
+	bytes, _ := t.jobs.Input(stage)
 	reducers := t.reducers(stage, bytes)
 	cfg := t.Conf.Clone()
-	local := t.runsLocally(stage, bytes, files)
+	local, why := t.placement(stage)
+	if why != "" {
+		t.progress("%s", why)
+	}
 	if local {
 		job.FrameworkKey.Set(cfg, job.Local)
 	}
@@ -169,20 +177,22 @@ func (t *mapRedTask) reducers(stage *plan.Stage, inputBytes int64) int {
 	return n
 }
 
-func (t *mapRedTask) runsLocally(stage *plan.Stage, bytes int64, files int) bool {
-	switch mostBytes, mostFiles := autoLocalBytes.Get(t.Conf), autoLocalFiles.Get(t.Conf); {
-	case strings.TrimSpace(job.FrameworkKey.Get(t.Conf)) == job.Local:
-		return true
-	case !autoLocal.Get(t.Conf):
-	case bytes > mostBytes:
-		t.progress("Cannot run job locally: Input Size (= %d) is larger than %s (= %d)", bytes, autoLocalBytes.Name(), mostBytes)
-	case files > mostFiles:
-		t.progress("Cannot run job locally: Number of Input Files (= %d) is larger than %s (= %d)", files, autoLocalFiles.Name(), mostFiles)
-	default:
-		t.progress("Selecting local mode for task: %s", stageName(stage.ID))
-		return true
+// placement reports whether a stage runs in this process and, if automatic local mode decided that, Hive's line about it.
+func (t *mapRedTask) placement(stage *plan.Stage) (local bool, why string) {
+	if local = strings.TrimSpace(job.FrameworkKey.Get(t.Conf)) == job.Local; local || !autoLocal.Get(t.Conf) {
+		return local, ""
 	}
-	return false
+	bytes, files := t.jobs.Input(stage)
+	for _, parent := range stage.Parents {
+		bytes = max(bytes, t.jobs.Size(parent).Bytes) // the side that a map join hashes
+	}
+	if most := autoLocalBytes.Get(t.Conf); bytes > most {
+		return false, fmt.Sprintf("Cannot run job locally: Input Size (= %d) is larger than %s (= %d)", bytes, autoLocalBytes.Name(), most)
+	}
+	if most := autoLocalFiles.Get(t.Conf); files > most {
+		return false, fmt.Sprintf("Cannot run job locally: Number of Input Files (= %d) is larger than %s (= %d)", files, autoLocalFiles.Name(), most)
+	}
+	return true, "Selecting local mode for task: " + stageName(stage.ID)
 }
 
 func (e *execution) sharedDir() (name string, err error) {

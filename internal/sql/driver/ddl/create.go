@@ -288,6 +288,7 @@ func setSkew(d *catalog.Descriptor, skew *syntax.Skew) {
 
 // checkTable refuses a definition that is inconsistent, or whose files we could not read.
 func (e *Env) checkTable(at syntax.Node, t *catalog.Table) error {
+	e.Complete(t)
 	if err := t.CheckUsable(); err != nil {
 		return Refuse(at, "%v", err)
 	}

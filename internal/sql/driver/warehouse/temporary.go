@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/howdah-mr/howdah/internal/catalog"
-	"github.com/howdah-mr/howdah/internal/catalog/embedded"
 )
 
 // overlay is a catalog in which a session's temporary tables hide stored ones of the same name.
@@ -14,10 +13,6 @@ type overlay struct {
 	catalog.Catalog
 	temporary catalog.Catalog
 	used      bool // temporary is not opened until then
-}
-
-func withTemporaryTables(store catalog.Catalog) catalog.Catalog {
-	return &overlay{Catalog: store, temporary: embedded.InMemory()}
 }
 
 func (o *overlay) home(t *catalog.Table) catalog.Catalog {
@@ -98,6 +93,5 @@ func (o *overlay) Close() error { return errors.Join(o.temporary.Close(), o.Cata
 // Current returns the catalog's present record of t, which may have changed since t was read.
 // Unlike a look-up by name, it sees past a temporary table that hides t.
 func (w *Warehouse) Current(ctx context.Context, t *catalog.Table) (*catalog.Table, error) {
-	o := w.Catalog.(*overlay)
-	return o.home(t).Table(ctx, t.Database, t.Name)
+	return w.overlay.home(t).Table(ctx, t.Database, t.Name)
 }

@@ -22,6 +22,7 @@ import (
 	"time"
 
 	"github.com/howdah-mr/howdah/internal/catalog"
+	"github.com/howdah-mr/howdah/internal/catalog/embedded"
 	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/fs"
 )
@@ -46,6 +47,7 @@ type Warehouse struct {
 	Files   *fs.Resolver
 	Warn    func(message string) // tells the user something, even in a silent session
 
+	overlay *overlay
 	home    string
 	id      string // of the session, unique everywhere
 	ledger  ledger
@@ -58,9 +60,11 @@ type Warehouse struct {
 func Open(ctx context.Context, home string, store catalog.Catalog, cfg *conf.Conf, files *fs.Resolver, warn func(string)) *Warehouse {
 	id := strings.ToLower(rand.Text()[:16])
 	w := &Warehouse{
-		Catalog: withTemporaryTables(store), Conf: cfg, Files: files, Warn: warn,
+		Conf: cfg, Files: files, Warn: warn,
 		home: home, id: id, ledger: ledger{path: filepath.Join(home, "sessions", id)},
 	}
+	w.overlay = &overlay{Catalog: completing{store, w}, temporary: completing{embedded.InMemory(), w}}
+	w.Catalog = w.overlay
 	w.adoptDeadSessions(ctx)
 	return w
 }
