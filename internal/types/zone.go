@@ -2,11 +2,56 @@ package types
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"sync"
 	"time"
 	_ "time/tzdata" // cluster nodes and slim containers may have no zone files
+
+	"github.com/howdah-mr/howdah/internal/conf"
 )
+
+var zoneKey = conf.String("hive.local.time.zone", "LOCAL",
+	"The zone of current_timestamp, unix_timestamp and from_unixtime; LOCAL is the machine's.")
+
+// ZoneName returns the name of the session's time zone. It names this machine's
+// zone if none is set, so that tasks on other machines can use it too.
+func ZoneName(cfg *conf.Conf) (string, error) {
+	if name := zoneKey.Get(cfg); name != "" && !strings.EqualFold(name, "LOCAL") {
+		if _, err := LoadZone(name); err != nil {
+			return "", fmt.Errorf("%s: %w", zoneKey.Name(), err)
+		}
+		return name, nil
+	}
+	name, set := os.LookupEnv("TZ")
+	if !set {
+		var err error
+		if name, err = os.Readlink("/etc/localtime"); err != nil {
+			return "Local", nil
+		}
+	}
+	if _, after, found := strings.Cut(name, "zoneinfo/"); found {
+		name = after
+	}
+	if name == "Etc/UTC" {
+		return "UTC", nil
+	}
+	return strings.TrimPrefix(name, ":"), nil
+}
+
+// Zone returns the session's time zone.
+func Zone(cfg *conf.Conf) *time.Location {
+	name, _ := ZoneName(cfg) // a statement has checked the key before it runs
+	return ZoneOrUTC(name)
+}
+
+// ZoneOrUTC is [LoadZone] with UTC for a name that it does not know, as the JVM treats such a TZ.
+func ZoneOrUTC(name string) *time.Location {
+	if zone, err := LoadZone(name); err == nil {
+		return zone
+	}
+	return time.UTC
+}
 
 // zones caches the zones that were loaded by name. They never change, and there are a few hundred.
 var zones sync.Map

@@ -1,8 +1,6 @@
 package function
 
 import (
-	"fmt"
-	"os"
 	"strings"
 	"time"
 
@@ -19,14 +17,13 @@ var (
 		"What integer and decimal overflow does: fail the query, or wrap and give NULL as Hive does.")
 	regexTimeoutKey = conf.Duration("howdah.sql.regex.timeout", 10*time.Second, time.Second,
 		"The longest that a regular expression may backtrack over one value.")
-	timeZoneKey = conf.String("hive.local.time.zone", "LOCAL",
-		"The zone of current_timestamp, unix_timestamp and from_unixtime; LOCAL is the machine's.")
 	formatterKey = conf.Enum("hive.datetime.formatter", "DATETIME", []string{"DATETIME", "SIMPLE"},
 		"Whether date patterns are those of java.time or of SimpleDateFormat, which is the default before Hive 4.")
 	strictTypesKey = conf.Bool("hive.strict.checks.type.safety", false,
 		"Refuse to compare a bigint or decimal with a string, or a bigint with a double.")
 	strictTimestampsKey = conf.Bool("hive.strict.timestamp.conversion", false,
 		"Refuse casts between numbers and dates or timestamps.")
+	maskAlgorithmKey    = conf.String("hive.masking.algo", "sha256", "The digest of mask_hash: sha256 or sha512.")
 	timestampSecondsKey = conf.Bool("hive.int.timestamp.conversion.in.seconds", false,
 		"Read an integer that is cast to a timestamp as seconds, not milliseconds.")
 )
@@ -43,21 +40,27 @@ type Env struct {
 	StrictTypes        bool
 	StrictTimestamps   bool
 	TimestampSeconds   bool
+	MaskWithSHA512     bool
 	RegexTimeout       time.Duration
 }
 
 // NewEnv returns the environment of a statement that starts now in the given database.
 func NewEnv(cfg *conf.Conf, database string) (*Env, error) {
+	zone, err := types.ZoneName(cfg)
+	if err != nil {
+		return nil, err
+	}
 	env := &Env{
 		WrapOverflow:     strings.EqualFold(overflowKey.Get(cfg), "hive"),
 		HiveVersion:      HiveVersion.Get(cfg),
-		TimeZone:         timeZoneKey.Get(cfg),
+		TimeZone:         zone,
 		Now:              time.Now().Truncate(time.Millisecond),
 		User:             conf.User(),
 		Database:         database,
 		StrictTypes:      strictTypesKey.Get(cfg),
 		StrictTimestamps: strictTimestampsKey.Get(cfg),
 		TimestampSeconds: timestampSecondsKey.Get(cfg),
+		MaskWithSHA512:   strings.EqualFold(maskAlgorithmKey.Get(cfg), "sha512"),
 		RegexTimeout:     regexTimeoutKey.Get(cfg),
 	}
 	if mode := cfg.Get("hive.mapred.mode"); mode != "" {
@@ -67,34 +70,8 @@ func NewEnv(cfg *conf.Conf, database string) (*Env, error) {
 	if formatter, set := formatterKey.Lookup(cfg); set {
 		env.SimpleDatePatterns = strings.EqualFold(formatter, "SIMPLE")
 	}
-	if env.TimeZone == "" || strings.EqualFold(env.TimeZone, "LOCAL") {
-		env.TimeZone = machineZone()
-	} else if _, err := types.LoadZone(env.TimeZone); err != nil {
-		return nil, fmt.Errorf("%s: %w", timeZoneKey.Name(), err)
-	}
 	return env, nil
 }
 
 // Location returns the session's time zone.
-func (e *Env) Location() *time.Location {
-	zone, err := types.LoadZone(e.TimeZone)
-	if err != nil {
-		return time.UTC // as the JVM does with a TZ that it does not know
-	}
-	return zone
-}
-
-// machineZone names this machine's zone, so that tasks on other machines use it too.
-func machineZone() string {
-	name, set := os.LookupEnv("TZ")
-	if !set {
-		var err error
-		if name, err = os.Readlink("/etc/localtime"); err != nil {
-			return "Local"
-		}
-	}
-	if _, after, found := strings.Cut(name, "zoneinfo/"); found {
-		return after
-	}
-	return strings.TrimPrefix(name, ":")
-}
+func (e *Env) Location() *time.Location { return types.ZoneOrUTC(e.TimeZone) }

@@ -13,8 +13,15 @@ func topics() []topic {
 		{"Operators", slices.Concat(arithmeticOperators(), comparisonOperators(), logicalOperators(), patternOperators())},
 		{"Conditions", conditionalFunctions()},
 		{"Casts", castFunctions()},
-		{"Aggregates", slices.Concat(basicAggregates(), statisticalAggregates())},
+		{"Mathematics", slices.Concat(roundingFunctions(), mathFunctions())},
+		{"Strings", slices.Concat(stringFunctions(), searchFunctions())},
+		{"Dates and times", slices.Concat(dateFunctions(), datePartFunctions())},
+		{"Arrays, maps, structs and unions", slices.Concat(complexFunctions(), arrayFunctions())},
+		{"Hashes, encodings and masks", slices.Concat(encodingFunctions(), maskFunctions())},
+		{"The session", sessionFunctions()},
+		{"Aggregates", slices.Concat(basicAggregates(), statisticalAggregates(), collectingAggregates())},
 		{"Window functions", windowFunctions()},
-		{"", slices.Concat(checkFunctions(), internalAggregates())},
+		{"Table functions", tableFunctions()},
+		{"", slices.Concat(checkFunctions(), intervalFunctions(), internalAggregates(), internalTableFunctions(), javaFunctions())},
 	}
 }

@@ -1,0 +1,148 @@
+package function
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/howdah-mr/howdah/internal/types"
+)
+
+func roundingFunctions() []Func {
+	return []Func{
+		{Name: "round", Usage: "round(x[, places])", Examples: shows("round(2.5), round(2.675d, 2), round(1250, -2)", "3\t2.68\t1300"),
+			Doc: "x to so many places after the point, or before it if negative. Halves go away from zero, judged by the digits that x prints as.", scalar: halfUp.toPlaces()},
+		{Name: "bround", Usage: "bround(x[, places])", Doc: "Like round, but halves go to the even digit.", Examples: shows("bround(2.5), bround(0.135d, 2)", "2\t0.14"),
+			scalar: halfEven.toPlaces()},
+		{Name: "floor", Usage: "floor(x)", Doc: "The greatest whole number that is at most x: a decimal for a decimal, and otherwise a bigint.",
+			Examples: shows("floor(-1.5), floor(1.5d)", "-2\t1"), scalar: down.toWhole(math.Floor)},
+		{Name: "ceil", Aliases: []string{"ceiling"}, Usage: "ceil(x)", Doc: "The least whole number that is at least x.",
+			Examples: shows("ceil(1.1)", "2"), scalar: up.toWhole(math.Ceil)},
+	}
+}
+
+// rounding says which way a number goes when digits are dropped.
+type rounding uint8
+
+const (
+	halfUp rounding = iota
+	halfEven
+	down
+	up
+	towardZero
+)
+
+// drop removes the last digits of n.
+func (m rounding) drop(n types.Int128, digits int) types.Int128 {
+	if digits > types.MaxPrecision {
+		return types.Int128{}
+	}
+	unit := types.Pow10(digits)
+	kept, rest := n.QuoRem(unit)
+	half := rest.Abs().Compare(unit.Sub(rest.Abs()))
+	var away bool
+	switch m {
+	case halfUp:
+		away = half >= 0
+	case halfEven:
+		away = half > 0 || half == 0 && kept.Lo&1 == 1
+	case down:
+		away = rest.Sign() < 0
+	case up:
+		away = rest.Sign() > 0
+	}
+	if away {
+		return kept.Add(types.Widen(int64(rest.Sign())))
+	}
+	return kept
+}
+
+// decimal rounds n, which has the given scale, to so many places. It returns it with a scale of at least zero.
+func (m rounding) decimal(n types.Int128, scale, places int) (types.Int128, int) {
+	if places >= scale {
+		return n, scale
+	}
+	n = m.drop(n, scale-places)
+	if places < 0 {
+		n, _ = n.Rescale(places, 0) // at most 10^38
+	}
+	return n, max(places, 0)
+}
+
+// float rounds the digits that f prints as.
+func (m rounding) float(f float64, places int) float64 {
+	if 0 <= places && places <= 15 && m <= halfEven {
+		unit := math.Pow10(places)
+		// Away from a tie, the error of one multiplication cannot change the result.
+		if scaled := f * unit; math.Abs(scaled) < 1e12 {
+			if nearest := math.RoundToEven(scaled); math.Abs(scaled-nearest) < 0.499 {
+				return (nearest + 0) / unit // adding zero drops the sign of -0
+			}
+		}
+	}
+	if f == 0 || math.IsNaN(f) || math.IsInf(f, 0) {
+		return f + 0
+	}
+	var buf [48]byte
+	scale := 18 - int(math.Log10(math.Abs(f))) // room for all 17 digits
+	if places >= scale {
+		return f
+	}
+	digits, _ := types.ScanDecimal(types.AppendFloat(buf[:0], f, 64), scale)
+	text := types.AppendDecimal(buf[:0], m.drop(digits.Magnitude.NegIf(digits.Negative), scale-places), 0)
+	f, _ = types.ParseFloat(strconv.AppendInt(append(text, 'e'), int64(-places), 10), 64)
+	return f
+}
+
+func (m rounding) toPlaces() scalarResolver {
+	places := optional(param{from: integers, to: types.Int})
+	return typed(func(c *call) scalarResolver {
+		t := numberType(c.args[0].Type, types.Double)
+		switch {
+		case isFloating(t):
+			return returns(t, as(t), places).by(func(r *row) { r.setFloat(m.float(r.float(0), int(r.intOr(1, 0)))) })
+		case t.IsInteger():
+			return returns(t, as(t), places).with(canFail).by(func(r *row) {
+				n, _ := m.decimal(r.decimal(0), 0, int(r.intOr(1, 0)))
+				c.env.setInteger(r, n)
+			})
+		}
+		result, err := m.decimalType(c, t)
+		if err != nil {
+			return refuse(err)
+		}
+		return returns(result, as(t), places).with(canFail).by(func(r *row) {
+			n, scale := m.decimal(r.decimal(0), t.Scale, int(r.intOr(1, 0)))
+			c.env.setRescaled(r, n, scale)
+		})
+	}, aDouble, places)
+}
+
+// decimalType returns the type of a rounded decimal. That of trunc does not depend on the places.
+func (m rounding) decimalType(c *call, t *types.Type) (*types.Type, error) {
+	if m == towardZero {
+		return types.Decimal(types.MaxPrecision, min(max(t.Scale, 18), types.MaxPrecision-wholeDigits(t))), nil
+	}
+	places, constant := c.constant(1, types.Int)
+	if !constant && len(c.args) > 1 {
+		return nil, c.errorf("the places of a decimal must be a constant; cast it to double to vary them")
+	}
+	whole, scale := wholeDigits(t), min(max(int(places.Int), 0), types.MaxPrecision)
+	if int(places.Int) < t.Scale {
+		whole++
+	}
+	return types.Decimal(min(max(whole+scale, 1), types.MaxPrecision), scale), nil
+}
+
+func (m rounding) toWhole(round func(float64) float64) scalarResolver {
+	return typed(func(c *call) scalarResolver {
+		switch t := c.args[0].Type; {
+		case t.IsInteger():
+			return returns(types.BigInt, anInteger).byKernel(func(*call) Kernel { return copyKernel() })
+		case t.Kind == types.KindDecimal:
+			return returns(types.Decimal(min(wholeDigits(t)+1, types.MaxPrecision), 0), as(t)).by(func(r *row) {
+				r.setDecimal(m.drop(r.decimal(0), t.Scale))
+			})
+		}
+		return returns(types.BigInt, aDouble).with(canFail).by(func(r *row) { c.env.setTruncated(r, round(r.float(0))) })
+	}, aDouble)
+}

@@ -1,0 +1,91 @@
+package function
+
+import (
+	"encoding/binary"
+	"unicode/utf8"
+)
+
+// Hive's substr, instr and padding count in Java's UTF-16 units, so a character beyond
+// U+FFFF counts twice. ASCII, where units are bytes, is tested eight bytes at a time.
+
+const highBits = 0x8080808080808080
+
+func isASCII(s string) bool {
+	b := asBytes(s)
+	var all uint64
+	for ; len(b) >= 8; b = b[8:] {
+		all |= binary.LittleEndian.Uint64(b)
+	}
+	for _, c := range b {
+		all |= uint64(c)
+	}
+	return all&highBits == 0
+}
+
+func countRunes(s string) int {
+	if isASCII(s) {
+		return len(s)
+	}
+	n := 0
+	for _, c := range asBytes(s) {
+		if utf8.RuneStart(c) {
+			n++
+		}
+	}
+	return n
+}
+
+func countUnits(s string) int {
+	if isASCII(s) {
+		return len(s)
+	}
+	n := 0
+	for _, c := range asBytes(s) {
+		n += unitsOf(c)
+	}
+	return n
+}
+
+// unitsOf returns the units of the character that starts with byte c, or 0 if none does.
+func unitsOf(c byte) int {
+	switch {
+	case c >= 0xF0:
+		return 2
+	case utf8.RuneStart(c):
+		return 1
+	}
+	return 0
+}
+
+// skipUnits returns the offset of the first character that starts at or after n units, or len(s).
+func skipUnits(s string, n int) int {
+	if head := s[:min(n, len(s))]; isASCII(head) {
+		return len(head)
+	}
+	for i, c := range asBytes(s) {
+		if n <= 0 && utf8.RuneStart(c) {
+			return i
+		}
+		n -= unitsOf(c)
+	}
+	return len(s)
+}
+
+// changeASCIICase flips the case of the 26 letters from first on, in place, and reports whether all of b is ASCII.
+func changeASCIICase(b []byte, first byte) bool {
+	const ones = highBits >> 7
+	fromFirst, pastLast := ones*uint64(0x80-first), ones*uint64(0x80-first-26)
+	var all uint64
+	for ; len(b) >= 8; b = b[8:] {
+		word := binary.LittleEndian.Uint64(b)
+		all |= word
+		binary.LittleEndian.PutUint64(b, word^(word+fromFirst)&^(word+pastLast)&highBits>>2)
+	}
+	for i, c := range b {
+		all |= uint64(c)
+		if c-first < 26 {
+			b[i] = c ^ 0x20
+		}
+	}
+	return all&highBits == 0
+}
