@@ -149,13 +149,16 @@ func within(at syntax.Node, what string, f func()) {
 	}
 }
 
-// maxSteps bounds the expressions and columns of one statement. Views, CTEs and macros that
-// each use the one before twice grow exponentially as they are expanded.
-const maxSteps = 10_000_000
+// The size of one statement is bounded, as views, CTEs and macros that each use the one before
+// twice grow exponentially when they are written out. An expression or a column is one step.
+const (
+	maxSteps   = 10_000_000
+	querySteps = 100
+)
 
 func (b *binder) spend(at syntax.Node, steps int) {
 	if b.steps += steps; b.steps > maxSteps {
-		fail(at, "with its views, CTEs and macros written out, the statement has more than %d parts; store a step in a temporary table", maxSteps)
+		fail(at, "with its views, CTEs and macros written out, the statement is too large; store a step in a temporary table")
 	}
 }
 

@@ -68,13 +68,6 @@ func selectByName(inner []string, columns []Column, query, alias string) string 
 	return "SELECT " + strings.Join(items, ", ") + " FROM (" + query + ") " + syntax.Quote(alias)
 }
 
-// Constant evaluates an expression that reads no column, as a value of type t.
-func (env *Env) Constant(ctx context.Context, e syntax.Expr, t *types.Type) (types.Value, error) {
-	return run(ctx, env, func(b *binder) types.Value {
-		return b.constant(e, b.expr(place{scope: newScope(nil, nil), clause: "a constant"}, e), t)
-	})
-}
-
 // Expr binds an expression over the given columns, whose ids count from 1.
 func (env *Env) Expr(ctx context.Context, e syntax.Expr, columns []catalog.Column) (plan.Expr, error) {
 	return run(ctx, env, func(b *binder) plan.Expr { return b.overColumns(e, columns, "this clause") })

@@ -18,6 +18,7 @@ func (b *binder) query(q *syntax.Query, outer *scope) relation {
 		fail(q, "queries, views and CTEs are nested more than %d levels deep", syntax.MaxQueryDepth)
 	}
 	check(codeOther, q, b.ctx.Err())
+	b.spend(q, querySteps)
 	b.enterWith(q.With, outer)
 	if s, ok := q.Body.(*syntax.Select); ok {
 		return b.selectFrom(b.from(s.From, outer), s, q, outer)
