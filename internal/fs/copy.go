@@ -9,7 +9,7 @@ import (
 // ErrCrossDevice is the error of a rename from one file system or disk to another.
 const ErrCrossDevice = syscall.EXDEV
 
-// Copy durably copies a file or a directory tree to a free name.
+// Copy durably copies a file or a directory tree to a free name. After a failure the name is free again.
 func Copy(from, to Path) error {
 	info, err := from.Stat()
 	if err != nil {
@@ -31,6 +31,13 @@ func Copy(from, to Path) error {
 	} else if exists {
 		return fmt.Errorf("copy to %s: %w", to, ErrExist)
 	}
+	if err := copyEntries(from, to); err != nil {
+		return errors.Join(err, to.RemoveAll())
+	}
+	return nil
+}
+
+func copyEntries(from, to Path) error {
 	entries, err := from.List()
 	if err != nil {
 		return err
@@ -55,7 +62,7 @@ func Move(from, to Path) error {
 		return err
 	}
 	if err := to.Dir().SyncDir(); err != nil {
-		return err
+		return errors.Join(err, to.RemoveAll())
 	}
 	return from.RemoveAll()
 }
