@@ -80,20 +80,13 @@ func findInputFormat(p plan, cfg *conf.Conf) (inputFormat, error) {
 		f.offsetKeys, f.wholeChunks = false, false
 		f.open = func(file fs.File, piece jobspec.Piece) (pieceRecords, error) {
 			r, err := sequence.NewReader(file, file.Size(), piece.Start, piece.Length)
-			return &sequenceRecords{Reader: r, path: piece.Path, asText: class != "SequenceFileInputFormat"}, named(piece.Path, err)
+			return &sequenceRecords{Reader: r, asText: class != "SequenceFileInputFormat"}, err
 		}
 	default:
 		return f, unknownClass("input format", p.InputFormat, "TextInputFormat, KeyValueTextInputFormat, NLineInputFormat, "+
 			"CombineTextInputFormat, SequenceFileInputFormat and SequenceFileAsTextInputFormat")
 	}
 	return f, nil
-}
-
-func named(path string, err error) error {
-	if err == nil || err == io.EOF {
-		return err
-	}
-	return fmt.Errorf("%s: %w", path, err)
 }
 
 // splitRecords are the records of a map's split, piece after piece.
@@ -127,9 +120,12 @@ func (s *splitRecords) advance() error {
 	opened, err := s.format.open(s.file, s.pieces[0])
 	if err == nil {
 		s.current = opened
+		return nil
 	}
-	return err
+	return s.named(err)
 }
+
+func (s *splitRecords) named(err error) error { return fmt.Errorf("%s: %w", s.pieces[0].Path, err) }
 
 func (s *splitRecords) close() {
 	if s.current != nil {
@@ -156,9 +152,9 @@ func (s *splitRecords) Next() (key, value []byte, err error) {
 				if s.count.add(1); s.count.pending == 0 {
 					err = s.checkIn()
 				}
-			}
-			if err != io.EOF {
 				return key, value, err
+			} else if err != io.EOF {
+				return nil, nil, s.named(err)
 			}
 		}
 		if err := s.advance(); err != nil {
@@ -181,7 +177,7 @@ func (s *splitRecords) copyLines(w io.Writer) error {
 			if err == io.EOF {
 				break
 			} else if err != nil {
-				return err
+				return s.named(err)
 			}
 			if chunk[len(chunk)-1] != '\n' || bytes.IndexByte(chunk, '\r') >= 0 {
 				mended = appendWithLF(mended[:0], chunk)
@@ -230,7 +226,6 @@ func (r *lineRecords) Next() (key, value []byte, err error) {
 
 type sequenceRecords struct {
 	*sequence.Reader
-	path       string
 	asText     bool // a BytesWritable is shown in hexadecimal, not passed as it is
 	key, value []byte
 }
@@ -242,7 +237,7 @@ func (r *sequenceRecords) Next() (key, value []byte, err error) {
 	if err == nil {
 		r.value, err = r.appendText(r.value[:0], r.Value, value)
 	}
-	return r.key, r.value, named(r.path, err)
+	return r.key, r.value, err
 }
 
 func (r *sequenceRecords) appendText(dst []byte, class sequence.Class, raw []byte) ([]byte, error) {
@@ -317,16 +312,16 @@ func findInputReader(spec string) (inputFormat, error) {
 	}
 	return inputFormat{cutting: jobspec.CutByGoal, open: func(file fs.File, piece jobspec.Piece) (pieceRecords, error) {
 		r, err := lines.NewSplitReader(file, file.Size(), piece.Path, piece.Start, piece.Length, settings["end"])
-		return &markedRecords{Reader: r, begin: []byte(settings["begin"]), end: settings["end"], path: piece.Path}, err
+		return &markedRecords{Reader: r, begin: []byte(settings["begin"]), end: settings["end"]}, err
 	}}, nil
 }
 
 // markedRecords have for their key the text from a begin mark to the next end mark.
 type markedRecords struct {
 	*lines.Reader
-	begin     []byte
-	end, path string
-	record    []byte
+	begin  []byte
+	end    string
+	record []byte
 }
 
 func (r *markedRecords) Next() (key, value []byte, err error) {
@@ -339,7 +334,7 @@ func (r *markedRecords) Next() (key, value []byte, err error) {
 			r.record = append(append(r.record[:0], text[i:]...), r.end...)
 			return r.record, nil, nil
 		} else if i >= 0 {
-			return nil, nil, fmt.Errorf("%s: the record at byte %d has no %s; is the file cut short?", r.path, r.Offset()+int64(i), r.end)
+			return nil, nil, fmt.Errorf("the record at byte %d has no %s; is the file cut short?", r.Offset()+int64(i), r.end)
 		}
 	}
 }

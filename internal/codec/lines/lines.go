@@ -71,9 +71,9 @@ func Open(path fs.Path, start, length int64, delimiter string) (*Reader, error) 
 	r, err := NewSplitReader(f, f.Size(), path.String(), start, length, delimiter)
 	if err != nil {
 		f.Close()
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	r.closers = append(r.closers, f)
+	r.name, r.closers = path.String(), append(r.closers, f)
 	return r, nil
 }
 
@@ -88,9 +88,10 @@ func Splittable(name, delimiter string) bool {
 }
 
 // NewSplitReader is [Open] for a file that is open already, and which it leaves open.
+// Its errors leave naming the file to the caller.
 func NewSplitReader(file io.ReaderAt, size int64, name string, start, length int64, delimiter string) (*Reader, error) {
 	r := NewReader(io.NewSectionReader(file, start, size-start))
-	r.name, r.delimiter, r.offset = name, []byte(delimiter), start
+	r.delimiter, r.offset = []byte(delimiter), start
 	splittable := Splittable(name, delimiter)
 	if splittable && length < size-start {
 		r.last = start + length
@@ -102,17 +103,17 @@ func NewSplitReader(file io.ReaderAt, size int64, name string, start, length int
 	case start > 0:
 		err = r.skipPartialLine()
 	default:
-		err = r.startFile()
+		err = r.startFile(codec.ForFile(name))
 	}
 	if err != nil {
 		r.Close()
-		return nil, r.named(err)
+		return nil, err
 	}
 	return r, nil
 }
 
-func (r *Reader) startFile() error {
-	if c := codec.ForFile(r.name); c != nil {
+func (r *Reader) startFile(c *codec.Codec) error {
+	if c != nil {
 		plain, err := c.NewReader(r.source)
 		if err != nil {
 			return err
