@@ -43,6 +43,9 @@ func (s *Session) runSQL(ctx context.Context, at syntax.Pos, text string, undefi
 	if err := s.checkBare(at, statement, undefined); err != nil {
 		return failure(at, codeOther, err)
 	}
+	if _, inserts := statement.(*syntax.Insert); !inserts {
+		s.warehouse.Tidy()
+	}
 	said := false
 	d := &driver{session: s, at: at, text: text, results: results, ok: func() {
 		if !said {

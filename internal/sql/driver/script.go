@@ -24,8 +24,9 @@ var ErrQuit = errors.New("quit")
 
 // Run runs a script's commands until one fails. The file's name, which may be empty, is for messages.
 func (s *Session) Run(ctx context.Context, file, script string, results Results) error {
+	defer s.warehouse.Tidy()
 	for _, command := range syntax.Split(file, script) {
-		err := s.Execute(ctx, command, results)
+		err := s.execute(ctx, command, results)
 		if err == nil {
 			continue
 		}
@@ -64,6 +65,11 @@ func DecodeScript(data []byte) (string, error) {
 
 // Execute runs one command, after substituting variables in it.
 func (s *Session) Execute(ctx context.Context, command syntax.Command, results Results) error {
+	defer s.warehouse.Tidy()
+	return s.execute(ctx, command, results)
+}
+
+func (s *Session) execute(ctx context.Context, command syntax.Command, results Results) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
@@ -83,6 +89,7 @@ func (s *Session) Execute(ctx context.Context, command syntax.Command, results R
 		}
 		return s.runSQL(ctx, command.Pos, text, undefined, results)
 	}
+	s.warehouse.Tidy()
 	return failure(command.Pos, codeCommand, s.runCommand(ctx, kind, args, results))
 }
 

@@ -114,7 +114,7 @@ func unfinished(cause error) error { return fmt.Errorf("%v; %w", cause, ErrUnfin
 // committed tidies up. The change has happened, so nothing here may fail the statement.
 func (c *Change) committed(file fs.Path) {
 	if c.staging != nil {
-		c.staging.made = false
+		c.staging.made, c.staging.emptied = false, file.FS == nil && len(c.steps) == 1
 	}
 	for _, s := range c.steps {
 		if h := c.work.held[s.from]; h.lease != nil {

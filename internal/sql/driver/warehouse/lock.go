@@ -66,11 +66,26 @@ func (w *Warehouse) Begin(where string) *Work {
 func (w *Work) End() {
 	tidy := true
 	for _, staging := range w.stagings {
-		tidy = staging.close() && tidy
+		if staging.emptied && w.spare == nil && staging.claim.file != nil {
+			w.spare = staging
+		} else {
+			tidy = staging.close() && tidy
+		}
 	}
 	w.stagings = nil
 	w.UnlockAll()
-	w.ledger.endStatement(tidy)
+	if w.ledger.endStatement(tidy); w.spare != nil {
+		_ = w.note(noteStage, w.spare.Dir) // it fails only if the ledger is not open yet
+	}
+}
+
+// Tidy removes the staging directory that was kept for another append. Making and removing one
+// costs as much as the rest of a small INSERT, so a script calls this only when its run of them ends.
+func (w *Warehouse) Tidy() {
+	if w.spare != nil {
+		w.ledger.endStatement(w.spare.close())
+		w.spare = nil
+	}
 }
 
 // Holds reports how the statement holds dir, or 0.

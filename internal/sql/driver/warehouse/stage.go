@@ -28,12 +28,19 @@ type Staging struct {
 	origin  fs.Path // the table's directory
 	made    bool    // origin was made for it
 	annexes map[fs.Path]bool
+	emptied bool // its one file has been published
 	needed  bool // by an intent that is still on disk
 }
 
 // Stage returns a new staging directory inside dir, which it makes if need be.
 // The statement should have locked dir once, but need not hold it.
 func (w *Work) Stage(dir fs.Path) (*Staging, error) {
+	if s := w.spare; s != nil {
+		w.spare, s.emptied, w.stagings = nil, false, append(w.stagings, s)
+		if name, _ := s.Dir.Local(); s.origin == dir && stillNamed(s.claim.file, name) {
+			return s, nil
+		}
+	}
 	s := &Staging{origin: dir}
 	var err error
 	if s.made, err = MakeDir(dir); err != nil {

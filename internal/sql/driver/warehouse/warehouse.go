@@ -53,6 +53,7 @@ type Warehouse struct {
 	ledger  ledger
 	named   int // how many names newName has given out
 	scratch fs.Path
+	spare   *Staging // emptied by the latest statement, and kept in case the next adds to the same table
 }
 
 // Open starts a session's use of the tables in store, and first finishes what dead sessions that
@@ -84,6 +85,7 @@ func onCluster(cfg *conf.Conf) bool {
 
 // Close removes the session's scratch directory and closes the catalog.
 func (w *Warehouse) Close() error {
+	w.Tidy()
 	finished := w.scratch.FS == nil || w.scratch.RemoveAll() == nil
 	w.ledger.close(finished)
 	return w.Catalog.Close()
