@@ -3,9 +3,11 @@
 import json
 import shutil
 import subprocess
+import zlib
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -21,6 +23,10 @@ PEER_PACKAGES = {
     "spark": ["pyspark"],
 }
 SQL_PEERS = tuple(PEER_PACKAGES)
+ONE_CORE = "howdah-on-one-core"
+
+# Text has no quoting, and an empty field is NULL; CSV has a header and may quote; JSON has an object a line.
+Format = Literal["text", "csv", "json", "parquet", "orc"]
 
 
 @dataclass(frozen=True)
@@ -30,11 +36,14 @@ class Table:
     name: str
     columns: list[tuple[str, str]]  # names and Hive types
     directory: str
-    # text has no quoting, and an empty field is NULL; csv has a header and may quote; json has an object a line.
-    format: Literal["text", "csv", "json", "parquet", "orc"] = "text"
+    format: Format = "text"
     delimiter: str = "|"
     trailing_delimiter: bool = False
-    suffix: str = ""  # of the files' names, such as ".gz"
+    suffix: str = ""  # of the files' names, such as ".tsv.gz"
+
+    def fields(self) -> list[tuple[str, str]]:
+        """Returns the columns for a reader that takes a trailing delimiter to start one more."""
+        return self.columns + ([("trailing_field", "STRING")] if self.trailing_delimiter else [])
 
     def hive_ddl(self) -> str:
         columns = ", ".join(f"`{name}` {kind}" for name, kind in self.columns)
@@ -74,10 +83,19 @@ def empty(directory: Path) -> None:
     directory.mkdir(parents=True)
 
 
+def chunks(path: Path) -> Iterator[bytes]:
+    """Reads a file, or the data files of a directory in order."""
+    for name in sorted(path.glob("[!._]*")) if path.is_dir() else [path]:
+        with name.open("rb") as file:
+            yield from iter(partial(file.read, 1 << 20), b"")
+
+
 def printed(path: Path) -> list[list[str]]:
-    """Sums up a file of printed rows."""
-    with path.open("rb") as rows:
-        return [[str(sum(chunk.count(b"\n") for chunk in iter(lambda: rows.read(1 << 20), b""))), str(rows.tell())]]
+    """Sums up printed rows by their length and checksum."""
+    length = checksum = 0
+    for chunk in chunks(path):
+        length, checksum = length + len(chunk), zlib.crc32(chunk, checksum)
+    return [[str(length), str(checksum)]]
 
 
 class SqlWorkload(Workload):
@@ -89,33 +107,35 @@ class SqlWorkload(Workload):
     def tables(self, bench: Bench) -> list[Table]:
         """Makes the data if need be."""
 
+    def tables_for(self, bench: Bench, engine: str) -> list[Table]:
+        return self.tables(bench)
+
     @abstractmethod
     def cases(self, bench: Bench, engine: str) -> list[Case]:
         """Returns the cases in the engine's dialect."""
 
     def run(self, bench: Bench, engine: str) -> Iterator[tuple[str, Measurement]]:
-        tables = self.tables(bench)
+        tables = self.tables_for(bench, engine)
         for table in tables:  # into the page cache, so that the engine which runs first is not charged for it
-            for file in Path(table.directory).iterdir():
-                printed(file)
+            for _ in chunks(Path(table.directory)):
+                pass
         scratch = bench.scratch(f"{self.name}-{engine}")
         cases = [c.within(scratch / "out") for c in self.cases(bench, engine) if bench.wants(c.name)]
         if engine == HOWDAH:
             yield from self.run_howdah(bench, tables, cases, scratch)
+        elif engine == ONE_CORE:
+            yield from self.run_howdah(bench, tables, cases, scratch, "taskset", "-c", "0")
         else:
             yield from run_peer(bench, engine, tables, cases, scratch)
         shutil.rmtree(scratch)
 
-    def howdah_options(self) -> list[str]:
-        return []
-
     def run_howdah(
-        self, bench: Bench, tables: list[Table], cases: list[Case], scratch: Path
+        self, bench: Bench, tables: list[Table], cases: list[Case], scratch: Path, *prefix: str
     ) -> Iterator[tuple[str, Measurement]]:
         def sql(statements: list[str], stdout: Path | None = None) -> Measurement:
             script = scratch / "script.hql"
             script.write_text("".join(s.strip().removesuffix(";") + ";\n" for s in statements))
-            command: list[str | Path] = [bench.howdah, "sql", "-S", *self.howdah_options(), "-f", script]
+            command: list[str | Path] = [*prefix, bench.howdah, "sql", "-S", "-f", script]
             return measure(command, {"HOWDAH_HOME": str(scratch / "home")}, scratch, stdout)
 
         def attempt(case: Case) -> Measurement:
@@ -131,7 +151,7 @@ class SqlWorkload(Workload):
         if (created := sql([t.hive_ddl() for t in tables])).error:
             raise RuntimeError(f"cannot create the tables of {self.name}: {created.error}")
         for case in cases:
-            yield case.name, bench.best(lambda: attempt(case))  # noqa: B023 (called at once)
+            yield case.name, bench.best(partial(attempt, case))
 
 
 def run_peer(

@@ -8,7 +8,7 @@ from harness.sql import Table
 
 
 class Peer(ABC):
-    """An engine with its default settings, apart from those that make it order NULLs as Hive does."""
+    """An engine with its default settings, apart from those that it needs to give the same answers."""
 
     version: str
 
@@ -20,6 +20,11 @@ class Peer(ABC):
     def execute(self, sql: str) -> Iterable[Sequence[object]]:
         """Runs a statement to its end. Turning the rows into Python's values may be left to the iterator."""
 
+    @abstractmethod
     def print_rows(self, sql: str, path: Path) -> None:
         """Writes the rows of a query as tab-separated text."""
-        raise NotImplementedError
+
+
+def decimal_parameters(kind: str) -> tuple[int, int]:
+    precision, scale = kind.removeprefix("DECIMAL(").removesuffix(")").split(",")
+    return int(precision), int(scale)

@@ -88,6 +88,11 @@ func randomTables(t *testing.T) (*generator, session, string) {
 		}
 		s.must(create + insert)
 	}
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log("the tables, of which howdah's t0 is partitioned by c:\n" + script)
+		}
+	})
 	return g, s, script
 }
 
@@ -133,8 +138,5 @@ func TestRandomQueriesAgreeWithDuckDB(t *testing.T) {
 	}
 	if t.Logf("compared %d of %d queries", compared, *queries); compared < *queries*3/4 {
 		t.Error("DuckDB refused too many")
-	}
-	if t.Failed() {
-		t.Log(tables)
 	}
 }

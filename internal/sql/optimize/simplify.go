@@ -82,7 +82,7 @@ func (o *optimizer) connective(call *plan.Call, neutral bool) plan.Expr {
 			}
 		}
 	}
-	switch len(operands) {
+	switch operands = o.asLists(operands, neutral); len(operands) {
 	case 0:
 		return plan.Bool(neutral)
 	case 1:
@@ -100,7 +100,7 @@ func (o *optimizer) simplifyOr(e plan.Expr) plan.Expr {
 	common := keep(plan.Conjuncts(call.Args[0]), o.harmless)
 	for _, branch := range call.Args[1:] {
 		if common = keep(common, indexOf(plan.Conjuncts(branch)).has); len(common) == 0 {
-			return o.equalitiesAsIn(call)
+			return call
 		}
 	}
 	shared := indexOf(common)
@@ -111,27 +111,48 @@ func (o *optimizer) simplifyOr(e plan.Expr) plan.Expr {
 	return o.connective(plan.Predicate(plan.FormAnd, append(common, o.simplifyStep(plan.Predicate(plan.FormOr, rest...)))...), true)
 }
 
-// equalitiesAsIn turns x = 1 OR x = 2 into x IN (1, 2).
-func (o *optimizer) equalitiesAsIn(call *plan.Call) plan.Expr {
-	var args []plan.Expr
-	for _, branch := range call.Args {
-		test := callOf(branch, "=", plan.FormIn)
-		if test == nil || args != nil && !plan.Equal(test.Args[0], args[0]) {
-			return call
+// asLists turns x = 1 OR x = 2 into x IN (1, 2), and, for an AND, x <> 1 AND x <> 2 into its negation.
+func (o *optimizer) asLists(operands []plan.Expr, and bool) []plan.Expr {
+	var tested exprIndex
+	var places []int // in result, of the first test of each
+	var result []plan.Expr
+	lists := map[int][]plan.Expr{}
+	for _, e := range operands {
+		args := listTest(e, and)
+		if args == nil || !o.harmless(args[0]) {
+			result = append(result, e)
+		} else if i, isNew := tested.add(args[0]); isNew {
+			places, result = append(places, len(result)), append(result, e)
+		} else if at := places[i]; lists[at] == nil {
+			lists[at] = slices.Concat(listTest(result[at], and), args[1:])
+		} else {
+			lists[at] = append(lists[at], args[1:]...)
 		}
-		t := test.Args[0].ResultType()
-		if t.IsComplex() || !every(test.Args[1:], func(e plan.Expr) bool { return isLiteral(e) && e.ResultType().Equal(t) }) {
-			return call
-		}
-		if args == nil {
-			args = append(args, test.Args[0])
-		}
-		args = append(args, test.Args[1:]...)
 	}
-	if o.volatile(args[0]) {
-		return call
+	for at, args := range lists {
+		if result[at] = plan.Predicate(plan.FormIn, args...); and {
+			result[at] = not(result[at])
+		}
 	}
-	return plan.Predicate(plan.FormIn, args...)
+	return result
+}
+
+// listTest returns the arguments of an IN with constants that e, or if negated its negation, amounts to, or nil.
+func listTest(e plan.Expr, negated bool) []plan.Expr {
+	test := callOf(e, "=", plan.FormIn)
+	if negated {
+		if test = callOf(e, "<>", "not"); test != nil && test.Name == "not" {
+			test = callOf(test.Args[0], plan.FormIn)
+		}
+	}
+	if test == nil {
+		return nil
+	}
+	t := test.Args[0].ResultType()
+	if t.IsComplex() || !every(test.Args[1:], func(e plan.Expr) bool { return isLiteral(e) && e.ResultType().Equal(t) }) {
+		return nil
+	}
+	return test.Args
 }
 
 // opposite returns the name of the test that gives the negation of the named one, or "".
