@@ -129,7 +129,9 @@ ignore.secure.ports.for.testing=true
 EOF
     ;;
   nm?)
+    # While memory is "enforced", the NodeManager leaves its checks to cgroups, which it lacks here.
     cat <<EOF
+yarn.nodemanager.resource.memory.enforced=false
 yarn.nodemanager.hostname=localhost
 yarn.nodemanager.address=$(address $((50 + 10 * n)))
 yarn.nodemanager.localizer.address=$(address $((51 + 10 * n)))

@@ -116,7 +116,7 @@ type process struct {
 }
 
 func (u *user) command(binary string, args ...string) *process {
-	ctx, cancel := context.WithTimeout(u.Context(), 4*time.Minute)
+	ctx, cancel := context.WithTimeout(u.Context(), 2*time.Minute)
 	u.Cleanup(cancel)
 	p := &process{Cmd: exec.CommandContext(ctx, binary, args...), t: u.T}
 	p.Dir, p.Stdout, p.Stderr = u.local, &p.stdout, &p.stderr
@@ -271,7 +271,7 @@ func (u *user) abandon() {
 	for _, app := range u.applications() {
 		for _, log := range must(filepath.Glob(filepath.Join(clusterDir(), "nm?/logs", app.ID.String(), "*/stderr"))) {
 			text, _ := os.ReadFile(log)
-			u.Logf("%s:\n%s", log, text[max(0, len(text)-3000):])
+			u.Logf("%s:\n%s", log, text[max(0, len(text)-1000):])
 		}
 		check(u.T, u.manager.Kill(context.Background(), app.ID, "the test failed"))
 	}

@@ -109,7 +109,7 @@ func TestTooMuchMemoryIsExplained(t *testing.T) {
 	u := newUser(t)
 	u.put("in/a", "one line\n")
 	// Reserving address space costs nothing, and YARN counts it.
-	u.write("m.py", "import mmap, time\nheld = mmap.mmap(-1, 20 << 30, prot=0)\ntime.sleep(200)\n")
+	u.write("m.py", "import mmap, time\nheld = mmap.mmap(-1, 20 << 30, prot=0)\ntime.sleep(60)\n")
 	u.streaming("out", "-D", "mapreduce.map.maxattempts=1", "-files", "m.py", "-mapper", "python3 m.py").
 		fails("too much virtual memory", "mapreduce.map.memory.mb")
 }

@@ -166,7 +166,8 @@ func transient(err error) bool {
 	return errors.As(err, &network) && !errors.As(err, new(*authError)) ||
 		errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
 		Threw(err, "StandbyException") || Threw(err, "ObserverRetryOnActiveException") ||
-		Threw(err, "RetriableException") || Threw(err, "NMNotYetReadyException")
+		Threw(err, "RetriableException") || Threw(err, "NMNotYetReadyException") ||
+		Threw(err, "SafeModeException") && strings.Contains(err.Error(), "turned off automatically") // it is starting
 }
 
 // An UnreachableError reports that no address of a service was able to serve.

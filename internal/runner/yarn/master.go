@@ -80,8 +80,8 @@ func runMaster(ctx context.Context, c container) error {
 	if err := m.finish(ctx); err != nil {
 		return err
 	}
-	// Those who wait for the end get their answers.
-	ctx, cancel := context.WithTimeout(ctx, askTimeout)
+	// Those who wait for the end get their answers, or else read the history.
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	_ = server.Shutdown(ctx)
 	return nil

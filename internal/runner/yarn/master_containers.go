@@ -119,7 +119,7 @@ func (m *master) progress() float32 {
 func (m *master) applyAllocation(ctx context.Context, now time.Time, a yarnapi.Allocation) {
 	for _, status := range a.Completed {
 		if w := m.pool.workers[status.ID.String()]; w != nil {
-			m.dismiss(now, w, !status.Blameless(), explain(status))
+			m.forget(now, w, !status.Blameless(), explain(status))
 		}
 	}
 	// A worker that YARN wants back takes no new attempt, and goes when it holds nothing of value.

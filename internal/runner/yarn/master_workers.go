@@ -163,13 +163,18 @@ func (m *master) workerDisconnected(now time.Time, w *remoteWorker) {
 	}
 }
 
-// dismiss gives a container back, and has whatever it ran or held done again.
+// dismiss gives a worker's container back.
 func (m *master) dismiss(now time.Time, w *remoteWorker, atFault bool, why string) {
+	m.pool.released = append(m.pool.released, w.container.ID)
+	m.forget(now, w, atFault, why)
+}
+
+// forget has whatever a worker ran or held done again.
+func (m *master) forget(now time.Time, w *remoteWorker, atFault bool, why string) {
 	why = fmt.Sprintf("%s on %s: %s", w.ID, w.container.Node, why)
-	log.Print("dismiss ", why)
+	log.Print("gone: ", why)
 	delete(m.pool.workers, w.ID)
 	m.pool.refresh(w)
-	m.pool.released = append(m.pool.released, w.container.ID)
 	w.orders.close()
 	if w.state == starting {
 		m.pool.starting--

@@ -50,8 +50,10 @@ type worker struct {
 
 // A workerJob is one job as a worker sees it. Its maps and slice are guarded by the worker's lock.
 type workerJob struct {
-	open     func() (*task.Job, error) // opens it once, at the first attempt
-	users    sync.WaitGroup            // attempts, and reducers reading from us
+	encoded  []byte
+	opening  sync.Mutex
+	opened   *task.Job      // by the first attempt that was able to
+	users    sync.WaitGroup // attempts, and reducers reading from us
 	inputs   []mapOutput
 	attempts map[jobspec.AttemptID]*workerAttempt
 	outputs  map[mapAttempt]*shuffle.Output
@@ -176,7 +178,7 @@ func (w *worker) apply(ctx context.Context, o order) {
 	defer w.mu.Unlock()
 	if o.Spec != nil {
 		w.jobs[o.Job] = &workerJob{
-			open:     sync.OnceValues(func() (*task.Job, error) { return w.openJob(o.Spec) }),
+			encoded:  o.Spec,
 			attempts: map[jobspec.AttemptID]*workerAttempt{}, outputs: map[mapAttempt]*shuffle.Output{},
 		}
 	}
@@ -208,8 +210,13 @@ func (j *workerJob) stop(id jobspec.AttemptID) {
 	}
 }
 
-func (w *worker) openJob(encoded []byte) (*task.Job, error) {
-	spec, err := jobspec.Decode(encoded)
+func (w *worker) open(j *workerJob) (*task.Job, error) {
+	j.opening.Lock()
+	defer j.opening.Unlock()
+	if j.opened != nil {
+		return j.opened, nil
+	}
+	spec, err := jobspec.Decode(j.encoded)
 	if err != nil {
 		return nil, err
 	}
@@ -222,7 +229,8 @@ func (w *worker) openJob(encoded []byte) (*task.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	return task.Open(w.env, spec, dir)
+	j.opened, err = task.Open(w.env, spec, dir)
+	return j.opened, err
 }
 
 // fetchFiles returns the directory of a job's shipped files. The first of the application's workers
@@ -277,7 +285,7 @@ func (w *worker) start(ctx context.Context, j *workerJob, id jobspec.AttemptID) 
 }
 
 func (w *worker) run(ctx context.Context, j *workerJob, a *workerAttempt, id jobspec.AttemptID, inputs []mapOutput) jobspec.Outcome {
-	job, err := j.open()
+	job, err := w.open(j)
 	if err != nil {
 		return jobspec.Outcome{Result: jobspec.Result{Attempt: id}, Failure: jobspec.NewFailure(err)}
 	}
@@ -295,8 +303,8 @@ func (w *worker) run(ctx context.Context, j *workerJob, a *workerAttempt, id job
 // closeJob frees a job once the attempts that were told to stop have done so.
 func (w *worker) closeJob(id jobspec.JobID, j *workerJob) {
 	j.users.Wait()
-	if job, err := j.open(); err == nil {
-		if err := job.Close(); err != nil {
+	if j.opened != nil {
+		if err := j.opened.Close(); err != nil {
 			log.Printf("close %s: %v", id, err)
 		}
 	}
