@@ -12,10 +12,10 @@ const module = "github.com/howdah-mr/howdah/"
 // stands for the packages below it too, unless they are listed themselves.
 var order = strings.Fields(`
 	bench examples scripts internal/clustertest internal/layers
-	cmd internal/cli internal/doctor internal/web
+	cmd internal/cli internal/doctor
 	hive mapreduce
 	internal/sql/driver
-	internal/platform
+	internal/platform internal/web
 	internal/sql/compile internal/sql/optimize internal/sql/bind internal/sql/syntax
 	internal/sql/exec internal/sql/function internal/sql/plan
 	internal/streaming

@@ -14,7 +14,7 @@ const (
 	minSplitBytes = 256 << 10
 	// A map that writes files, or that needs a container, must have more to do to be worth it.
 	minCostlySplitBytes = 16 << 20
-	splitsPerCore       = 4
+	splitsPerCore       = 3
 	clusterSplits       = 16
 
 	laneBytes = 16 << 20 // of a stage's input; its share of the shuffle then fits in the cache

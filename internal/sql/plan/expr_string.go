@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"math"
 	"strings"
 	"unicode"
 
@@ -11,7 +12,7 @@ const briefLength = 200
 
 // Brief returns e as SQL, cut short enough for a message or a line of EXPLAIN.
 func Brief(e Expr) string {
-	text := e.String()
+	text := spell(e, briefLength)
 	if len(text) > briefLength {
 		return strings.ToValidUTF8(text[:briefLength], "") + "…"
 	}
@@ -25,25 +26,64 @@ func (e *Literal) String() string { return types.Literal(e.Type, e.Value) }
 func (e *Subquery) String() string { return "(subquery)" }
 
 // String writes e much as a user would.
-func (e *Call) String() string {
-	args := mapSlice(e.Args, Expr.String)
+func (e *Call) String() string { return spell(e, math.MaxInt) }
+
+func spell(e Expr, limit int) string {
+	s := speller{limit: limit}
+	s.expr(e)
+	return s.String()
+}
+
+// speller writes expressions, and stops descending once it has passed its limit.
+type speller struct {
+	strings.Builder
+	limit int
+}
+
+func (s *speller) expr(e Expr) {
+	call, ok := e.(*Call)
 	switch {
-	case e.isInfix():
-		return strings.Join(mapSlice(e.Args, operandString), " "+strings.ToUpper(e.Name)+" ")
-	case e.Name == FormCast:
-		return "CAST(" + args[0] + " AS " + e.Type.String() + ")"
-	case e.Name == FormIn:
-		return operandString(e.Args[0]) + " IN (" + strings.Join(args[1:], ", ") + ")"
-	case e.Name == FormField:
-		return args[0] + "." + e.fieldName()
-	case e.Name == FormCase:
-		var text strings.Builder
+	case s.Len() > s.limit:
+	case !ok:
+		s.WriteString(e.String())
+	case call.isInfix():
+		s.list("", call.Args, s.operand, " "+strings.ToUpper(call.Name)+" ", "")
+	case call.Name == FormCast:
+		s.list("CAST(", call.Args, s.expr, "", " AS "+call.Type.String()+")")
+	case call.Name == FormIn:
+		s.operand(call.Args[0])
+		s.list(" IN (", call.Args[1:], s.expr, ", ", ")")
+	case call.Name == FormField:
+		s.list("", call.Args[:1], s.operand, "", "."+call.fieldName())
+	case call.Name == FormCase:
+		s.WriteString("CASE")
+		args := call.Args
 		for ; len(args) > 1; args = args[2:] {
-			text.WriteString(" WHEN " + args[0] + " THEN " + args[1])
+			s.list(" WHEN ", args[:2], s.expr, " THEN ", "")
 		}
-		return "CASE" + text.String() + " ELSE " + args[0] + " END"
+		s.list(" ELSE ", args, s.expr, "", " END")
+	default:
+		s.list(call.Name+"(", call.Args, s.expr, ", ", ")")
 	}
-	return e.Name + "(" + strings.Join(args, ", ") + ")"
+}
+
+func (s *speller) list(before string, exprs []Expr, write func(Expr), between, after string) {
+	s.WriteString(before)
+	for i, e := range exprs {
+		if i > 0 {
+			s.WriteString(between)
+		}
+		write(e)
+	}
+	s.WriteString(after)
+}
+
+func (s *speller) operand(e Expr) {
+	if call, ok := e.(*Call); ok && call.isInfix() {
+		s.list("(", []Expr{e}, s.expr, "", ")")
+	} else {
+		s.expr(e)
+	}
 }
 
 func (e *Call) isInfix() bool {
@@ -60,11 +100,4 @@ func (e *Call) fieldName() string {
 		t = t.Fields[0].Type
 	}
 	return t.Fields[e.Args[1].(*Literal).Value.Int].Name
-}
-
-func operandString(e Expr) string {
-	if call, ok := e.(*Call); ok && call.isInfix() {
-		return "(" + e.String() + ")"
-	}
-	return e.String()
 }

@@ -14,6 +14,8 @@ const (
 	maxPartialGroups = 1 << 18
 	// It stops grouping altogether if by then it has kept more than this share of its rows.
 	maxPartialYield = 0.75
+	// On clustered input it starts over much sooner.
+	minClusteredGroups = 1 << 11
 )
 
 // aggregate evaluates keys and arguments, and feeds them to its groups.
@@ -97,6 +99,7 @@ func (a *aggregate) Push(b *vector.Batch) error {
 	}
 	keys := inputs[:len(a.groups.keyTypes)]
 	var ids []int32
+	before := a.groups.count()
 	if a.separate {
 		ids = a.groups.separate(b.Rows)
 	} else {
@@ -115,7 +118,7 @@ func (a *aggregate) Push(b *vector.Batch) error {
 	case a.separate:
 		return a.groups.drain(keys, b.Rows, asStates, a.emit)
 	}
-	return a.restartIfFull(b.Rows)
+	return a.restartIfDue(b.Rows, a.isClustered(ids, before))
 }
 
 func (a *aggregate) updateFiltered(state function.Accumulator, call aggregateCall, b *vector.Batch, ids []int32) error {
@@ -135,13 +138,20 @@ func (a *aggregate) updateFiltered(state function.Accumulator, call aggregateCal
 	return nil
 }
 
-func (a *aggregate) restartIfFull(rows int) error {
+// isClustered reports whether a batch's rows shared groups among themselves, but none
+// with earlier rows. Such input is likely sorted by key, so old groups will not be met again.
+func (a *aggregate) isClustered(ids []int32, groupsBefore int) bool {
+	return groupsBefore >= minClusteredGroups && float64(a.groups.count()-groupsBefore) <= maxPartialYield*float64(len(ids)) &&
+		int(slices.Min(ids)) >= groupsBefore-1
+}
+
+func (a *aggregate) restartIfDue(rows int, clustered bool) error {
 	a.seen += rows
 	count, fits := a.groups.count(), a.groups.fits()
-	if count < maxPartialGroups && fits {
+	if count < maxPartialGroups && fits && !clustered {
 		return nil
 	}
-	a.separate = len(a.groups.keyTypes) > 0 && float64(count) > maxPartialYield*float64(a.seen)
+	a.separate = len(a.groups.keyTypes) > 0 && !clustered && float64(count) > maxPartialYield*float64(a.seen)
 	err := a.Flush()
 	if a.separate || !fits {
 		a.groups.release()

@@ -36,7 +36,8 @@ type filter struct {
 }
 
 func (s *Scanner) addFilters(at eval.Positions, keyFilters []*keys.Filter) error {
-	for _, condition := range byColumn(plan.Conjuncts(s.node.Condition)) {
+	for _, conjuncts := range byColumn(plan.Conjuncts(s.node.Condition)) {
+		condition := plan.And(conjuncts...)
 		read := plan.Refs(condition)
 		predicate, err := s.env.Predicate(eval.PositionsOf(read), condition)
 		if err != nil {
@@ -46,7 +47,7 @@ func (s *Scanner) addFilters(at eval.Positions, keyFilters []*keys.Filter) error
 		for _, c := range read {
 			f.columns = append(f.columns, s.columns[at[c.ID]])
 		}
-		for _, conjunct := range plan.Conjuncts(condition) {
+		for _, conjunct := range conjuncts {
 			if len(read) == 1 {
 				f.columns[0].limitBy(conjunct)
 			}
@@ -73,21 +74,20 @@ func (s *Scanner) add(f *filter) {
 	s.filters = append(s.filters, f)
 }
 
-// byColumn joins the conjuncts that read the same lone column, since decoding it is most of their cost.
-func byColumn(conjuncts []plan.Expr) []plan.Expr {
-	var joined []plan.Expr
+// byColumn groups the conjuncts that read the same lone column, since decoding it is most of their cost.
+func byColumn(conjuncts []plan.Expr) (groups [][]plan.Expr) {
 	place := map[plan.ColumnID]int{}
 	for _, conjunct := range conjuncts {
 		if read := plan.Refs(conjunct); len(read) == 1 {
 			if at, ok := place[read[0].ID]; ok {
-				joined[at] = plan.And(joined[at], conjunct)
+				groups[at] = append(groups[at], conjunct)
 				continue
 			}
-			place[read[0].ID] = len(joined)
+			place[read[0].ID] = len(groups)
 		}
-		joined = append(joined, conjunct)
+		groups = append(groups, []plan.Expr{conjunct})
 	}
-	return joined
+	return groups
 }
 
 func (s *Scanner) applyFilters() error {
