@@ -1,6 +1,7 @@
 package avro
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -194,7 +195,10 @@ func (m matcher) value(written, declared *schema, t *types.Type) (decoder, error
 			declared = declared.items
 		}
 		item, err := m.value(written.items, declared, t.Fields[len(t.Fields)-1].Type)
-		return listOf(item), err
+		if t.Kind == types.KindMap {
+			return mapOf(written.items, item), err
+		}
+		return arrayOf(item), err
 	}
 	if decode := m.primitive(written, t); decode != nil {
 		return decode, nil
@@ -247,23 +251,52 @@ func (m matcher) alternative(written *schema, t *types.Type) (decoder, error) {
 	}, err
 }
 
-func listOf(item decoder) decoder {
+func arrayOf(item decoder) decoder {
 	return func(in *input, v *vector.Vector, i int) {
-		keys, items := v.Children[0], v.Children[len(v.Children)-1]
+		items := v.Children[0]
 		first := items.Len()
 		for n := in.count(); n > 0; n = in.count() {
-			next := items.Len()
-			for _, child := range v.Children {
-				child.Grow(n)
-			}
-			for row := next; row < next+n && in.err == nil; row++ {
-				if keys != items {
-					keys.SetBytes(row, in.take(in.long()))
-				}
+			items.Grow(n)
+			for row := items.Len() - n; row < items.Len() && in.err == nil; row++ {
 				item(in, items, row)
 			}
 		}
 		v.Spans[i] = vector.Span{Start: uint32(first), Len: uint32(items.Len() - first)}
+	}
+}
+
+// mapOf yields entries in the order of a Java HashMap, through which Hive reads them.
+func mapOf(written *schema, item decoder) decoder {
+	type entry struct {
+		key, value []byte
+		hash       uint32
+	}
+	var entries []entry
+	return func(in *input, v *vector.Vector, i int) {
+		entries = entries[:0]
+		in.each(func() {
+			e := entry{key: in.take(in.long()), value: in.data}
+			for _, r := range string(e.key) {
+				e.hash = 31*e.hash + uint32(r)
+			}
+			entries = append(entries, e)
+			in.skip(written, 0)
+		})
+		buckets := uint32(16)
+		for len(entries) > int(buckets)/4*3 {
+			buckets *= 2
+		}
+		slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare((a.hash^a.hash>>16)%buckets, (b.hash^b.hash>>16)%buckets) })
+		keys, values, rest := v.Children[0], v.Children[1], in.data
+		first := keys.Len()
+		keys.Grow(len(entries))
+		values.Grow(len(entries))
+		for k := 0; k < len(entries) && in.err == nil; k++ {
+			keys.SetBytes(first+k, entries[k].key)
+			in.data = entries[k].value
+			item(in, values, first+k)
+		}
+		in.data, v.Spans[i] = rest, vector.Span{Start: uint32(first), Len: uint32(len(entries))}
 	}
 }
 

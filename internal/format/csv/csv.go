@@ -11,6 +11,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/howdah-mr/howdah/internal/codec/lines"
@@ -93,7 +94,7 @@ func (f *files) Create(w io.Writer, cfg *conf.Conf) (format.Writer, error) {
 					to = append(to, f.separator)
 				}
 				if !v.IsNull(row) {
-					value = v.AppendText(value[:0], row, zone)
+					value = appendValue(value[:0], v, row, zone)
 					to = f.appendField(to, value)
 				}
 			}
@@ -101,6 +102,15 @@ func (f *files) Create(w io.Writer, cfg *conf.Conf) (format.Writer, error) {
 		}
 		return to, nil
 	})
+}
+
+// appendValue spells a value as Java's toString does, which drops the zeros that end a decimal.
+func appendValue(to []byte, v *vector.Vector, row int, zone *time.Location) []byte {
+	if v.Type.Kind == types.KindDecimal {
+		unscaled, scale := v.Decimal(row).Normalize(v.Type.Scale)
+		return types.AppendDecimal(to, unscaled, scale)
+	}
+	return v.AppendText(to, row, zone)
 }
 
 func (f *files) appendField(to, value []byte) []byte {
