@@ -72,7 +72,7 @@ func (g generator) present(t *types.Type) (v types.Value) {
 	case t.Kind == types.KindDate:
 		v.Int = g.signed(20)
 	case t.Layout() == types.LayoutWide:
-		v.Wide = types.Instant(g.signed(34)|2, g.Int64N(1000)*types.Pow10(3*g.IntN(3)).Int64()*g.Int64N(2))
+		v.Wide = types.Instant(g.signed(33)|2, g.Int64N(1000)*types.Pow10(3*g.IntN(3)).Int64()*g.Int64N(2))
 	default:
 		v.Items = g.items(t)
 	}

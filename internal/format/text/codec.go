@@ -7,7 +7,7 @@
 // Strings point into the chunk. A field that does not parse is NULL, and is reported.
 package text
 
-//go:generate go run -C gen . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg text
+//go:generate go run -C ../gen ./text -out ../text/kernels_amd64.s -stubs ../text/kernels_amd64.go -pkg text
 
 import (
 	"cmp"

@@ -1,5 +1,5 @@
-// Command gen writes the assembly of package text. It is a module of its own so
-// that avo is no dependency of the product.
+// Command text writes the assembly of package text. The generators are a module
+// of their own, so that avo is no dependency of the product.
 package main
 
 import "github.com/mmcloughlin/avo/build"

@@ -1,4 +1,4 @@
-module github.com/howdah-mr/howdah/internal/format/text/gen
+module github.com/howdah-mr/howdah/internal/format/gen
 
 go 1.26.0
 

@@ -1,0 +1,98 @@
+// Package bitpack reads and writes integers that are packed into a fixed number of bits each:
+// from the least significant bit of a byte up, as in Parquet, or from the most down, as in ORC.
+package bitpack
+
+//go:generate go run -C ../gen ./bitpack -out ../bitpack/kernels_amd64.s -stubs ../bitpack/kernels_amd64.go -pkg bitpack
+
+import (
+	"encoding/binary"
+	"slices"
+)
+
+// Order says at which end of a byte packing starts.
+type Order uint8
+
+// The orders.
+const (
+	LowFirst Order = iota
+	HighFirst
+)
+
+// Integer is what values are held in. Their bits are taken as unsigned.
+type Integer interface{ int32 | int64 }
+
+// Size returns the bytes that n values take.
+func Size(n, width int) int { return (n*width + 7) / 8 }
+
+// Unpack fills out from the start of data, which must have [Size] bytes.
+// It is fastest if data has 32 bytes of spare capacity.
+func Unpack[T Integer](out []T, data []byte, width int, order Order) {
+	data = data[:Size(len(out), width):cap(data)]
+	if width == 0 {
+		clear(out)
+		return
+	}
+	done := unpackGroups(out, data, width, order)
+	unpackPortable(out[done:], data[done/8*width:], width, order)
+}
+
+func unpackPortable[T Integer](out []T, data []byte, width int, order Order) {
+	data = data[:cap(data)]
+	for i := range out {
+		at, skipped := i*width/8, uint(i*width%8)
+		window := data[at:]
+		if len(window) < 9 {
+			var padded [9]byte
+			copy(padded[:], window)
+			window = padded[:]
+		}
+		if order == LowFirst {
+			word := binary.LittleEndian.Uint64(window)>>skipped | uint64(window[8])<<(64-skipped)
+			out[i] = T(word & (1<<width - 1))
+		} else {
+			word := binary.BigEndian.Uint64(window)<<skipped | uint64(window[8])>>(8-skipped)
+			out[i] = T(word >> (64 - width))
+		}
+	}
+}
+
+// Append packs values, none of which has more than width bits, and pads the last byte with zeros.
+func Append[T Integer](to []byte, values []T, width int, order Order) []byte {
+	size := len(to) + Size(len(values), width)
+	at := len(to)
+	to = slices.Grow(to, size-at+8)[:size+8]
+	var word uint64
+	w, used := uint(width), uint(0)
+	if order == LowFirst {
+		for _, value := range values {
+			word |= uint64(value) << (used & 63)
+			if used += w; used >= 64 {
+				binary.LittleEndian.PutUint64(to[at:], word)
+				at, used = at+8, used-64
+				word = uint64(value) >> (w - used)
+			}
+		}
+		binary.LittleEndian.PutUint64(to[at:], word)
+		return to[:size]
+	}
+	for _, value := range values {
+		top := uint64(value) << ((64 - w) & 63)
+		word |= top >> (used & 63)
+		if used += w; used >= 64 {
+			binary.BigEndian.PutUint64(to[at:], word)
+			at, used = at+8, used-64
+			word = top << (w - used)
+		}
+	}
+	binary.BigEndian.PutUint64(to[at:], word)
+	return to[:size]
+}
+
+// AllBelow reports whether every code, taken as unsigned, is less than limit.
+func AllBelow(codes []int32, limit int) bool {
+	greatest, done := greatestOfGroups(codes)
+	for _, code := range codes[done:] {
+		greatest = max(greatest, uint32(code))
+	}
+	return len(codes) == 0 || int(greatest) < limit
+}

@@ -1,0 +1,53 @@
+package bitpack
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// The first is the example in Parquet's specification.
+func TestKnownBytes(t *testing.T) {
+	values := []int32{0, 1, 2, 3, 4, 5, 6, 7}
+	for order, want := range map[Order]string{LowFirst: "\x88\xc6\xfa", HighFirst: "\x05\x39\x77"} {
+		if got := Append(nil, values, 3, order); string(got) != want {
+			t.Errorf("order %d: got %x, want %x", order, got, want)
+		}
+	}
+}
+
+func TestKernelsAndPortableCodeUndoAppend(t *testing.T) {
+	roundTrip[int32](t, 31)
+	roundTrip[int64](t, 64)
+}
+
+func roundTrip[T Integer](t *testing.T, widest int) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for width := range widest + 1 {
+		for _, order := range []Order{LowFirst, HighFirst} {
+			want := make([]T, 100+random.IntN(200))
+			for i := range want {
+				want[i] = T(random.Uint64() >> (64 - width))
+			}
+			data := slices.Clip(Append(nil, want, width, order))
+			got, portable := make([]T, len(want)), make([]T, len(want))
+			Unpack(got, data, width, order)
+			unpackPortable(portable, data, width, order)
+			if !slices.Equal(got, want) || !slices.Equal(portable, want) {
+				t.Fatalf("width %d, order %d: values differ", width, order)
+			}
+		}
+	}
+}
+
+func TestAllBelow(t *testing.T) {
+	for at := range 21 {
+		for _, code := range []int32{5, -1} {
+			codes := make([]int32, 21)
+			codes[at] = code
+			if AllBelow(codes, 5) || AllBelow(codes, 6) != (code == 5) {
+				t.Errorf("%d at %d was misjudged", code, at)
+			}
+		}
+	}
+}

@@ -1,0 +1,56 @@
+package bitpack
+
+import (
+	"sync"
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
+
+// maxVectorWidth is the widest value that lies within four bytes wherever it starts.
+const maxVectorWidth = 25
+
+// recipe tells the kernels how to take eight values apart. They load 16 bytes for each four,
+// shuffle the bytes that hold a value into its lane, and shift and mask that.
+type recipe struct {
+	shuffle [32]byte
+	shifts  [8]uint32
+}
+
+var recipes = sync.OnceValue(func() *[2][maxVectorWidth + 1]recipe {
+	all := new([2][maxVectorWidth + 1]recipe)
+	for width := range maxVectorWidth + 1 {
+		low, high := &all[LowFirst][width], &all[HighFirst][width]
+		for lane := range 8 {
+			bit := lane*width - lane/4*8*(width/2)
+			low.shifts[lane], high.shifts[lane] = uint32(bit%8), uint32(32-width-bit%8)
+			for b := range 4 {
+				low.shuffle[4*lane+b], high.shuffle[4*lane+3-b] = byte(bit/8+b), byte(bit/8+b)
+			}
+		}
+	}
+	return all
+})
+
+// unpackGroups unpacks as many groups of eight as a kernel can, and returns the number of values.
+func unpackGroups[T Integer](out []T, data []byte, width int, order Order) int {
+	groups := min(len(out)/8, (cap(data)-16)/width)
+	if groups <= 0 || width > maxVectorWidth || !cpu.X86.HasAVX2 {
+		return 0
+	}
+	to, r := unsafe.Pointer(&out[0]), &recipes()[order][width].shuffle[0]
+	if unsafe.Sizeof(out[0]) == 4 {
+		unpack32AVX2((*int32)(to), &data[0], groups, width, r)
+	} else {
+		unpack64AVX2((*int64)(to), &data[0], groups, width, r)
+	}
+	return 8 * groups
+}
+
+// greatestOfGroups returns the greatest of the first n codes.
+func greatestOfGroups(codes []int32) (greatest uint32, n int) {
+	if len(codes) < 8 || !cpu.X86.HasAVX2 {
+		return 0, 0
+	}
+	return greatestAVX2(&codes[0], len(codes)/8), len(codes) &^ 7
+}

@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package bitpack
+
+func unpackGroups[T Integer]([]T, []byte, int, Order) int { return 0 }
+
+func greatestOfGroups([]int32) (greatest uint32, n int) { return 0, 0 }

@@ -1,0 +1,201 @@
+// Package columnar holds what the Parquet and ORC packages share: buffered reading of a
+// file's sections, block compression, conversion from a file's types to a table's,
+// statistics, dictionaries, and the gathering of rows into groups.
+//
+// Nothing here trusts a size that a file states.
+package columnar
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/howdah-mr/howdah/internal/format"
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// Limits on what a file may ask a reader to hold.
+const (
+	MaxBlock = 1 << 30 // bytes of a page, a footer, a dictionary or a batch's strings
+	MaxItems = 1 << 26 // elements of one column's arrays or maps in a batch
+	MaxDepth = 200     // levels of nested types
+)
+
+// Damaged returns the error for a file that breaks its format's rules.
+func Damaged(how string, args ...any) error {
+	return fmt.Errorf("the file is damaged: "+how, args...)
+}
+
+// TooManyItems returns the error for a batch that is past [MaxItems].
+func TooManyItems() error {
+	return fmt.Errorf("one batch of rows has more than %d array or map elements; lower the batch size, unless the file is damaged", MaxItems)
+}
+
+// Mismatch returns the error for a column that cannot be read as the table declares it.
+func Mismatch(inFile string, inTable *types.Type) error {
+	return fmt.Errorf("the file has %s where the table has %s", inFile, inTable)
+}
+
+// Match returns for each wanted field its position among a file's names, or -1.
+// Names match in any case, though an exact match is preferred.
+func Match(wanted []types.Field, names []string, byPosition bool) []int {
+	exact, folded := make(map[string]int, len(names)), make(map[string]int, len(names))
+	for i := len(names) - 1; i >= 0; i-- {
+		exact[names[i]], folded[strings.ToLower(names[i])] = i+1, i+1
+	}
+	positions := make([]int, len(wanted))
+	for i, field := range wanted {
+		switch {
+		case byPosition && i < len(names):
+			positions[i] = i
+		case byPosition:
+			positions[i] = -1
+		case exact[field.Name] > 0:
+			positions[i] = exact[field.Name] - 1
+		default:
+			positions[i] = folded[strings.ToLower(field.Name)] - 1
+		}
+	}
+	return positions
+}
+
+// Nulls makes v n rows of NULL and returns it.
+func Nulls(v *vector.Vector, n int) *vector.Vector {
+	v.Reset(0)
+	v.AppendNulls(n)
+	return v
+}
+
+// Struct makes a struct vector out of fields that belong to others.
+type Struct struct {
+	out *vector.Vector
+	own []*vector.Vector
+}
+
+// NewStruct returns a Struct for a struct or union type.
+func NewStruct(t *types.Type) *Struct {
+	out := vector.New(t)
+	return &Struct{out, append([]*vector.Vector(nil), out.Children...)}
+}
+
+// Of returns a vector of n rows, with no NULLs of its own. A field that is nil is all NULL.
+func (s *Struct) Of(n int, fields []*vector.Vector) *vector.Vector {
+	copy(s.out.Children, s.own)
+	s.out.Reset(n)
+	for i, field := range fields {
+		if field == nil {
+			field = Nulls(s.own[i], n)
+		}
+		s.out.Children[i] = field
+	}
+	return s.out
+}
+
+// Spreader puts values that a file stores without their NULLs back among them.
+type Spreader struct {
+	out   *vector.Vector
+	index vector.Selection
+}
+
+// Spread returns the given rows (nil for all) of the column whose rows are NULL where nulls
+// says so and otherwise the values of dense in turn. nulls is empty if there are none.
+func (s *Spreader) Spread(dense *vector.Vector, nulls []bool, rows vector.Selection) *vector.Vector {
+	if len(nulls) == 0 && rows == nil {
+		return dense
+	}
+	if s.out == nil {
+		s.out = vector.New(dense.Type)
+	}
+	if len(nulls) == 0 {
+		s.out.Gather(dense, rows)
+		return s.out
+	}
+	s.index = vector.Resize(s.index, len(nulls))
+	next := int32(0)
+	for i, null := range nulls {
+		present := int32(1 - vector.Bit(null))
+		s.index[i] = next * present
+		next += present
+	}
+	if rows != nil {
+		s.index = vector.Pick(s.index, s.index, rows)
+	}
+	if next == 0 {
+		return Nulls(s.out, len(s.index))
+	}
+	s.out.Gather(dense, s.index)
+	mask := s.out.NullMask()
+	for i := range mask {
+		row := i
+		if rows != nil {
+			row = int(rows[i])
+		}
+		mask[i] = vector.Bit(mask[i])|vector.Bit(nulls[row]) != 0
+	}
+	return s.out
+}
+
+// Present returns the rows of v that are not NULL: those among rows, or of all if rows is nil.
+func Present(v *vector.Vector, rows vector.Selection) vector.Selection {
+	if !v.HasNulls() {
+		return rows
+	}
+	if rows == nil {
+		rows = vector.Range(nil, 0, v.Len())
+	}
+	present := make(vector.Selection, len(rows)+1)
+	n := 0
+	for _, row := range rows {
+		present[n] = row
+		n += 1 - vector.Bit(v.Nulls[row])
+	}
+	return present[:n]
+}
+
+// Picked returns the given rows of v, none of which is NULL; nil stands for all.
+func Picked(v *vector.Vector, rows vector.Selection) *vector.Vector {
+	if rows == nil {
+		return v
+	}
+	picked := vector.New(v.Type)
+	picked.Gather(v, rows)
+	picked.Nulls = nil
+	return picked
+}
+
+// Absent returns, in out, the given rows (or all n) of a column that a file does not store:
+// [format.OffsetColumn], which is offset throughout, or any other, which is NULL.
+func Absent(out *vector.Vector, column int, offset int64, n int, rows vector.Selection) *vector.Vector {
+	if rows != nil {
+		n = len(rows)
+	}
+	if column != format.OffsetColumn {
+		return Nulls(out, n)
+	}
+	out.Reset(n)
+	for i := range out.Ints {
+		out.Ints[i] = offset
+	}
+	return out
+}
+
+// ReportUnmatched notes a wanted column that reads as NULL although the file has another, unused one in its
+// place, as after a renaming. positions are as [Match] gives them; setting makes a format match by position.
+func ReportUnmatched(req *format.Request, columns []types.Field, positions []int, names []string, setting string) {
+	for _, column := range req.Columns {
+		if req.Start > 0 || column < 0 || column >= len(names) || positions[column] >= 0 || slices.Contains(positions, column) {
+			continue
+		}
+		req.Problems.Add(1, func() format.Problem {
+			return format.Problem{Path: req.Path, Line: -1,
+				What:  fmt.Sprintf("the file has no column %s, which was read as NULL; in its place it has %s", columns[column].Name, names[column]),
+				Cause: fmt.Sprintf("If the column was renamed, add TBLPROPERTIES ('%s'='true')", setting)}
+		})
+	}
+}
+
+// NoRows returns the reader of an empty file.
+func NoRows() format.Reader {
+	return format.NewRowReader(nil, &format.Request{}, func(*vector.Batch) error { return nil }, nil)
+}

@@ -1,0 +1,109 @@
+package columnar
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/howdah-mr/howdah/internal/codec"
+)
+
+// Compression expands and compresses single blocks, as the functions of package codec do.
+type Compression struct {
+	Decode func(dst, src []byte) ([]byte, error)
+	Encode func(dst, src []byte) []byte
+}
+
+// The kinds of compression.
+var (
+	Snappy  = &Compression{codec.DecodeSnappy, codec.EncodeSnappy}
+	Zstd    = &Compression{codec.DecodeZstd, codec.EncodeZstd}
+	LZ4     = &Compression{codec.DecodeLZ4, codec.EncodeLZ4}
+	LZO     = &Compression{codec.DecodeLZO, codec.EncodeLZO}
+	Deflate = &Compression{decodeDeflate, encodeDeflate} // raw, without zlib's header
+	Gzip    = &Compression{decodeGzip, encodeGzip}
+	Brotli  = &Compression{decodeBrotli, encodeBrotli}
+)
+
+// The deflate coders are large, and a file has many small blocks.
+var (
+	inflaters = sync.Pool{New: func() any { return flate.NewReader(nil) }}
+	gunzips   = sync.Pool{New: func() any { return new(gzip.Reader) }}
+	gzips     = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+	deflaters = sync.Pool{New: func() any {
+		w, _ := flate.NewWriter(nil, 3) // only a bad level fails
+		return w
+	}}
+)
+
+func decodeDeflate(dst, src []byte) ([]byte, error) {
+	r := inflaters.Get().(io.ReadCloser)
+	defer inflaters.Put(r)
+	if err := r.(flate.Resetter).Reset(bytes.NewReader(src), nil); err != nil {
+		return nil, err
+	}
+	return drain(dst, r)
+}
+
+func decodeGzip(dst, src []byte) ([]byte, error) {
+	r := gunzips.Get().(*gzip.Reader)
+	defer gunzips.Put(r)
+	if err := r.Reset(bytes.NewReader(src)); err != nil {
+		return nil, err
+	}
+	return drain(dst, r)
+}
+
+func decodeBrotli(dst, src []byte) ([]byte, error) {
+	return drain(dst, brotli.NewReader(bytes.NewReader(src)))
+}
+
+// drain reads all of r into dst.
+func drain(dst []byte, r io.Reader) ([]byte, error) {
+	var extra [1]byte
+	for size := 0; ; {
+		room := dst[size:]
+		if len(room) == 0 {
+			room = extra[:]
+		}
+		n, err := r.Read(room)
+		switch size += n; {
+		case size > len(dst):
+			return nil, errors.New("a block expands past its stated length")
+		case errors.Is(err, io.EOF):
+			return dst[:size], nil
+		case err != nil:
+			return nil, err
+		}
+	}
+}
+
+type resettable interface {
+	io.WriteCloser
+	Reset(io.Writer)
+}
+
+func encodeWith(w resettable, dst, src []byte) []byte {
+	out := bytes.NewBuffer(dst)
+	w.Reset(out)
+	_, _ = w.Write(src) // writing to memory cannot fail
+	_ = w.Close()
+	return out.Bytes()
+}
+
+func encodePooled(pool *sync.Pool, dst, src []byte) []byte {
+	w := pool.Get().(resettable)
+	defer pool.Put(w)
+	return encodeWith(w, dst, src)
+}
+
+func encodeDeflate(dst, src []byte) []byte { return encodePooled(&deflaters, dst, src) }
+
+func encodeGzip(dst, src []byte) []byte { return encodePooled(&gzips, dst, src) }
+
+func encodeBrotli(dst, src []byte) []byte { return encodeWith(brotli.NewWriterLevel(nil, 4), dst, src) }

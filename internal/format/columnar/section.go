@@ -1,0 +1,125 @@
+package columnar
+
+import (
+	"errors"
+	"io"
+	"math/bits"
+	"sync"
+
+	"github.com/howdah-mr/howdah/internal/fs"
+)
+
+// Slack is the spare capacity after the bytes of a [Buffer] and of all that is
+// cut from one, so that a decoder may load a whole word at the last byte.
+const Slack = 64
+
+// pools holds buffers by the logarithm of their size. Fresh memory costs more than decoding does.
+var pools [32]sync.Pool
+
+// Buffer is reusable memory. Its zero value is empty.
+type Buffer struct{ held *[]byte }
+
+// Get returns n bytes of arbitrary content, which stay valid until the next call.
+func (b *Buffer) Get(n int) []byte {
+	if b.held == nil || len(*b.held) < n+Slack {
+		b.Release()
+		class := bits.Len(uint(max(n, 1<<10) - 1))
+		if b.held, _ = pools[class].Get().(*[]byte); b.held == nil {
+			b.held = new(make([]byte, 1<<class+Slack))
+		}
+	}
+	return (*b.held)[:n]
+}
+
+// Release gives the memory back.
+func (b *Buffer) Release() {
+	if b.held != nil {
+		pools[bits.Len(uint(len(*b.held)-Slack-1))].Put(b.held)
+		b.held = nil
+	}
+}
+
+// ReadAt returns size bytes of file, in b.
+func (b *Buffer) ReadAt(file fs.File, offset, size int64) ([]byte, error) {
+	if offset < 0 || size < 0 || size > MaxBlock || offset > file.Size()-size {
+		return nil, Damaged("it has %d bytes, but refers to %d at byte %d", file.Size(), size, offset)
+	}
+	data := b.Get(int(size))
+	return data, readFull(file, data, offset)
+}
+
+func readFull(file fs.File, data []byte, offset int64) error {
+	n, err := file.ReadAt(data, offset)
+	switch {
+	case n == len(data):
+		return nil
+	case errors.Is(err, io.EOF):
+		return errors.New("the file became shorter while it was being read")
+	}
+	return err
+}
+
+// Section reads a range of a file from front to back.
+type Section struct {
+	file        fs.File
+	offset, end int64  // of what has not been taken
+	ahead       []byte // its start, already read
+	buffer      Buffer
+}
+
+const readAhead = 256 << 10
+
+// Reset makes s the size bytes of file at offset.
+func (s *Section) Reset(file fs.File, offset, size int64) error {
+	s.file, s.offset, s.end, s.ahead = file, offset, offset+size, nil
+	if offset < 0 || size < 0 || offset > file.Size()-size {
+		s.end = offset
+		return Damaged("it has %d bytes, but refers to %d at byte %d", file.Size(), size, offset)
+	}
+	return nil
+}
+
+// Left returns the number of bytes that have not been taken.
+func (s *Section) Left() int64 { return s.end - s.offset }
+
+// Peek returns at least the next n bytes, or all that are left. They are valid until the next Peek or Take.
+func (s *Section) Peek(n int) ([]byte, error) {
+	if n = int(min(int64(n), s.Left())); len(s.ahead) >= n {
+		return s.ahead, nil
+	}
+	size := int(min(int64(max(n, readAhead)), s.Left()))
+	old := s.buffer
+	if s.buffer.held != nil && len(*s.buffer.held) < size+Slack {
+		s.buffer = Buffer{}
+		defer old.Release()
+	}
+	data := s.buffer.Get(size)
+	kept := copy(data, s.ahead)
+	s.ahead = data
+	return data, readFull(s.file, data[kept:], s.offset+int64(kept))
+}
+
+// Take returns the next n bytes and moves past them.
+func (s *Section) Take(n int) ([]byte, error) {
+	if n < 0 || int64(n) > s.Left() || n > MaxBlock {
+		return nil, Damaged("a block of %d bytes at byte %d runs past the end of its column", n, s.offset)
+	}
+	data, err := s.Peek(n)
+	if err != nil {
+		return nil, err
+	}
+	s.Skip(n)
+	return data[:n], nil
+}
+
+// Skip moves past n bytes, or all that are left, without reading them.
+func (s *Section) Skip(n int) {
+	s.offset = min(s.offset+int64(n), s.end)
+	s.ahead = s.ahead[min(n, len(s.ahead)):]
+}
+
+// Release gives the memory back.
+func (s *Section) Release() {
+	s.buffer.Release()
+	s.ahead = nil
+}

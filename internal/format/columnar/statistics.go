@@ -1,0 +1,81 @@
+package columnar
+
+import (
+	"bytes"
+	"math"
+
+	"github.com/howdah-mr/howdah/internal/format"
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// Excludes reports whether no value from least to greatest, as a file's statistics give them, lies within bounds.
+func Excludes(bounds format.Bounds, t *types.Type, least, greatest types.Value) bool {
+	if least.Null || greatest.Null || math.IsNaN(least.Float) || math.IsNaN(greatest.Float) {
+		return false
+	}
+	// Statistics leave NaN out, and it is above every number.
+	if t.Layout() == types.LayoutFloat && (bounds.Max == nil || math.IsNaN(bounds.Max.Float)) {
+		return false
+	}
+	return bounds.Max != nil && types.Compare(t, least, *bounds.Max) > 0 ||
+		bounds.Min != nil && types.Compare(t, greatest, *bounds.Min) < 0
+}
+
+// Extremes returns the least and the greatest value of a primitive vector that has no NULLs,
+// as a vector of two rows. It returns nil if there are no values, or one is NaN.
+func Extremes(v *vector.Vector) *vector.Vector {
+	if v.Len() == 0 {
+		return nil
+	}
+	var least, greatest int
+	switch v.Type.Layout() {
+	case types.LayoutInt:
+		low, high := intRange(v.Ints)
+		return vector.Of(v.Type, types.Value{Int: low}, types.Value{Int: high})
+	case types.LayoutFloat:
+		low, high := v.Floats[0], v.Floats[0]
+		for _, f := range v.Floats {
+			low, high = min(low, f), max(high, f)
+		}
+		if math.IsNaN(low) {
+			return nil
+		}
+		return vector.Of(v.Type, types.Value{Float: low}, types.Value{Float: high})
+	case types.LayoutBytes:
+		least, greatest = textExtremes(v)
+	default:
+		for i := range v.Len() {
+			if vector.Compare(v, i, v, least) < 0 {
+				least = i
+			} else if vector.Compare(v, i, v, greatest) > 0 {
+				greatest = i
+			}
+		}
+	}
+	return vector.Of(v.Type, v.Value(least), v.Value(greatest))
+}
+
+func intRange(values []int64) (low, high int64) {
+	low, high = math.MaxInt64, math.MinInt64
+	for _, n := range values {
+		low, high = min(low, n), max(high, n)
+	}
+	return low, high
+}
+
+func textExtremes(v *vector.Vector) (least, greatest int) {
+	low, high := v.At(0), v.At(0)
+	for i := range v.Spans {
+		text := v.At(i)
+		if len(text) > 0 && len(low) > 0 && low[0] < text[0] && text[0] < high[0] {
+			continue
+		}
+		if bytes.Compare(text, low) < 0 {
+			least, low = i, text
+		} else if bytes.Compare(text, high) > 0 {
+			greatest, high = i, text
+		}
+	}
+	return least, greatest
+}

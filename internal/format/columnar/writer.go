@@ -1,0 +1,112 @@
+package columnar
+
+import (
+	"cmp"
+	"io"
+	"strings"
+
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/format"
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// Encoder writes one file a group of rows at a time: a row group or a stripe.
+type Encoder interface {
+	// WriteGroup is never given an empty group.
+	WriteGroup(*vector.Batch) error
+	// Finish writes the footer.
+	Finish() error
+}
+
+// groupRows is enough for dictionaries to pay, and few enough for a small table to be read by several cores.
+const groupRows = 128 << 10
+
+// NewWriter returns a writer that gathers rows into groups of at most about groupBytes in memory.
+// Seeing a whole group lets e choose each column's encoding knowingly.
+func NewWriter(columns []types.Field, groupBytes int64, e Encoder) format.Writer {
+	w := &writer{encoder: e, groupBytes: min(groupBytes, 256<<20)}
+	for _, column := range columns {
+		w.group.Columns = append(w.group.Columns, vector.New(column.Type))
+	}
+	return w
+}
+
+type writer struct {
+	encoder    Encoder
+	groupBytes int64
+	group      vector.Batch
+}
+
+func (w *writer) Write(b *vector.Batch) error {
+	if w.group.Rows+b.Rows > groupRows || used(w.group.Columns) >= w.groupBytes {
+		if err := w.flush(); err != nil {
+			return err
+		}
+	}
+	w.group.Append(b, nil)
+	return nil
+}
+
+func used(columns []*vector.Vector) (size int64) {
+	for _, v := range columns {
+		size += int64(8*v.Len()+len(v.Bytes)) + used(v.Children)
+	}
+	return size
+}
+
+func (w *writer) flush() error {
+	if w.group.Rows == 0 {
+		return nil
+	}
+	err := w.encoder.WriteGroup(&w.group)
+	w.group.Reset(0)
+	return err
+}
+
+func (w *writer) Buffered() int64 { return w.group.Size() }
+
+func (w *writer) Close() error {
+	if err := w.flush(); err != nil {
+		return err
+	}
+	return w.encoder.Finish()
+}
+
+// Output collects a file's bytes, so that a small file is one write.
+type Output struct {
+	To      io.Writer
+	Pending []byte // append to it
+	written int64
+}
+
+// Offset returns the size of the file so far.
+func (o *Output) Offset() int64 { return o.written + int64(len(o.Pending)) }
+
+// Spill writes what is pending, if that is much.
+func (o *Output) Spill() error {
+	if len(o.Pending) < 512<<10 {
+		return nil
+	}
+	return o.Flush()
+}
+
+// Flush writes what is pending.
+func (o *Output) Flush() error {
+	n, err := o.To.Write(o.Pending)
+	o.written, o.Pending = o.written+int64(n), o.Pending[:0]
+	return err
+}
+
+// Settings returns cfg with the table properties that start with prefix laid over it, as they are in Hive.
+func Settings(cfg *conf.Conf, s *format.Storage, prefix string) (*conf.Conf, error) {
+	cfg = cfg.Clone()
+	var problem error
+	for name, value := range s.Properties {
+		if name = strings.ToLower(name); strings.HasPrefix(name, prefix) {
+			cfg.Set(name, value)
+			problem = cmp.Or(problem, conf.Check(name, value))
+		}
+	}
+	return cfg, problem
+}

@@ -1,0 +1,333 @@
+package parquet
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/howdah-mr/howdah/internal/format/bitpack"
+	"github.com/howdah-mr/howdah/internal/format/columnar"
+	"github.com/howdah-mr/howdah/internal/fs"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// column reads one leaf. It does no work for a batch until asked, and then
+// catches up, passing over pages that it has no use for without reading them.
+type column struct {
+	element                 *element
+	forBatch, forDictionary *finisher
+	needsLevels             bool // it lies within a group, whose shape comes from them
+
+	pages            pages
+	unread           int64          // entries in the chunk's later pages
+	row              int64          // the next one in the chunk
+	dictionary       *vector.Vector // as it is stored
+	hasDictionary    bool
+	dictionaryBuffer columnar.Buffer
+	lookup           columnar.Lookup
+
+	// The page at hand.
+	left             int // entries
+	buffer           columnar.Buffer
+	defRuns, repRuns runs
+	codeRuns         runs
+	values           values // nil if it holds codes
+	repsAhead        []int32
+	repBuffer        []int32
+
+	// The batch at hand. It has an entry for each value, NULL or empty list.
+	batchRow   int64
+	entries    int
+	defs, reps []int32 // defs is empty if every entry is a value, unless needsLevels
+	isCoded    bool
+	codes      []int32        // its values if isCoded
+	stored     *vector.Vector // and otherwise
+
+	piece    *vector.Vector
+	nulls    []bool
+	spreader columnar.Spreader
+}
+
+func newColumn(e *element, needsLevels bool) *column {
+	t := e.storedType()
+	return &column{element: e, needsLevels: needsLevels, dictionary: vector.New(t), stored: vector.New(t), piece: vector.New(t)}
+}
+
+// start moves to the leaf's chunk in another row group.
+func (c *column) start(file fs.File, ch *chunk) error {
+	switch {
+	case ch.elsewhere:
+		return errors.New("the column is encrypted or kept in another file, which is not supported")
+	case ch.codec < 0 || ch.codec >= len(compressions):
+		return fmt.Errorf("the compression numbered %d is not supported", ch.codec)
+	}
+	c.pages.compression, c.unread = compressions[ch.codec].Compression, ch.values
+	c.row, c.batchRow, c.left, c.hasDictionary, c.repsAhead = 0, -1, 0, false, nil
+	const uncounted = 100 // early parquet-mr left the dictionary's header out of the size
+	return c.pages.section.Reset(file, ch.start, max(ch.size, min(ch.size+uncounted, file.Size()-ch.start)))
+}
+
+// load reads the n rows from row on, unless it has just done so.
+func (c *column) load(row int64, n int) error {
+	if c.batchRow == row {
+		return nil
+	}
+	for c.row < row {
+		if c.element.rep == 0 && int64(c.left) <= row-c.row {
+			c.row += int64(c.left)
+			if err := c.nextPage(row); err != nil {
+				return err
+			}
+		} else if err := c.read(int(min(row-c.row, vector.DefaultBatchSize))); err != nil {
+			return err
+		}
+	}
+	c.batchRow = row
+	return c.read(n)
+}
+
+// nextPage starts the next data page or, if the leaf is not repeated, the one that holds row.
+func (c *column) nextPage(row int64) error {
+	for c.left = 0; c.left == 0; {
+		if c.unread <= 0 {
+			return columnar.Damaged("a column has fewer rows than its row group")
+		}
+		h, err := c.pages.header()
+		if err != nil {
+			return err
+		}
+		isData := h.kind == dataPage || h.kind == dataPageV2
+		if isData {
+			c.unread -= int64(h.values)
+		}
+		switch {
+		case h.kind == dictionaryPage:
+			err = c.readDictionary(h)
+		case !isData:
+			c.pages.section.Skip(h.storedSize)
+		case c.element.rep == 0 && c.row+int64(h.values) <= row:
+			c.pages.section.Skip(h.storedSize)
+			c.row += int64(h.values)
+		default:
+			err = c.startPage(h)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *column) readDictionary(h pageHeader) error {
+	_, data, err := c.pages.body(h, &c.dictionaryBuffer)
+	if err != nil {
+		return err
+	}
+	if c.pages.compression == nil {
+		data = append(c.dictionaryBuffer.Get(len(data))[:0], data...)
+	}
+	values, err := newValues(c.element, plain, data)
+	if err != nil {
+		return err
+	}
+	if c.hasDictionary || h.values > 8*len(data)+1 {
+		return columnar.Damaged("a dictionary is out of place or cut short")
+	}
+	if c.hasDictionary = true; !values.read(c.dictionary, h.values) {
+		return columnar.Damaged("a dictionary is cut short")
+	}
+	c.lookup.Reset(c.forDictionary.finish(c.dictionary))
+	return nil
+}
+
+func (c *column) startPage(h pageHeader) error {
+	levels, data, err := c.pages.body(h, &c.buffer)
+	if err != nil {
+		return err
+	}
+	in := input{data: data}
+	if h.kind == dataPageV2 {
+		c.repRuns.reset(levels[:h.repSize], widthOf(c.element.rep))
+		c.defRuns.reset(levels[h.repSize:], widthOf(c.element.def))
+	} else {
+		startLevels(&c.repRuns, &in, h.repEncoding, c.element.rep, h.values)
+		startLevels(&c.defRuns, &in, h.defEncoding, c.element.def, h.values)
+	}
+	c.left, c.values = h.values, nil
+	switch {
+	case in.failed:
+		return columnar.Damaged("a page's levels run past its end")
+	case h.encoding != plainDictionary && h.encoding != rleDictionary:
+		c.values, err = newValues(c.element, h.encoding, in.data)
+	case !c.hasDictionary:
+		return columnar.Damaged("a page refers to a dictionary that its column lacks")
+	default:
+		width := int(in.byte())
+		c.codeRuns.reset(in.data, width)
+	}
+	return err
+}
+
+func startLevels(r *runs, in *input, encoding int, most int32, n int) {
+	switch width := widthOf(most); {
+	case most == 0:
+	case encoding == bitPacked:
+		r.resetPacked(in.take(uint64(bitpack.Size(n, width))), width, n)
+	default:
+		r.reset(in.take(uint64(in.uint32())), width)
+	}
+}
+
+// read makes the next rows the batch at hand.
+func (c *column) read(rows int) (err error) {
+	c.entries, c.defs, c.reps, c.codes, c.isCoded = 0, c.defs[:0], c.reps[:0], c.codes[:0], true
+	c.stored.Reset(0)
+	if c.element.rep > 0 {
+		err = c.readRepeated(rows)
+	}
+	for c.element.rep == 0 && c.entries < rows && err == nil {
+		if c.left == 0 {
+			err = c.nextPage(c.row)
+		} else {
+			err = c.readEntries(min(c.left, rows-c.entries), c.entries == 0 && c.left >= rows)
+		}
+	}
+	c.row += int64(rows)
+	c.isCoded = c.isCoded && c.hasDictionary
+	return err
+}
+
+// readRepeated reads up to where a row more would start, which takes looking ahead.
+func (c *column) readRepeated(rows int) error {
+	for len(c.repsAhead) > 0 || c.left > 0 || c.unread > 0 {
+		if err := c.lookAhead(); err != nil {
+			return err
+		}
+		n := 0
+		for ; n < len(c.repsAhead) && (c.repsAhead[n] != 0 || rows > 0); n++ {
+			rows -= vector.Bit(c.repsAhead[n] == 0)
+		}
+		c.reps, c.repsAhead = append(c.reps, c.repsAhead[:n]...), c.repsAhead[n:]
+		if len(c.reps) > columnar.MaxItems {
+			return columnar.TooManyItems()
+		}
+		if err := c.readEntries(n, false); err != nil || len(c.repsAhead) > 0 {
+			return err
+		}
+	}
+	if rows > 0 {
+		return columnar.Damaged("a column has fewer rows than its row group")
+	}
+	return nil
+}
+
+func (c *column) lookAhead() error {
+	if len(c.repsAhead) > 0 {
+		return nil
+	}
+	if c.left == 0 {
+		if err := c.nextPage(0); err != nil {
+			return err
+		}
+	}
+	c.repBuffer = vector.Resize(c.repBuffer, min(c.left, 4096))
+	c.repRuns.read(c.repBuffer)
+	c.repsAhead = c.repBuffer
+	return nil
+}
+
+// readEntries adds the page's next n entries to the batch. If they are all of it, its strings may stay in the page.
+func (c *column) readEntries(n int, isWhole bool) error {
+	present := c.readDefs(n)
+	c.entries, c.left = c.entries+n, c.left-n
+	if c.defRuns.failed || c.repRuns.failed || present > 0 && !c.readValues(present, isWhole) {
+		return columnar.Damaged("a page's values cannot be decoded")
+	}
+	if len(c.stored.Bytes) > columnar.MaxBlock {
+		return errors.New("one batch of rows has more than 1 GiB of strings; lower the batch size")
+	}
+	return nil
+}
+
+// readDefs returns how many of the next n entries are values.
+func (c *column) readDefs(n int) (present int) {
+	most := c.element.def
+	all := most == 0 || c.defRuns.skipRepeats(most, n)
+	if all && len(c.defs) == 0 && !c.needsLevels {
+		return n
+	}
+	had := len(c.defs)
+	c.defs = vector.Extend(c.defs, c.entries+n-had)
+	if all {
+		fill(c.defs[had:], most)
+		return n
+	}
+	fill(c.defs[had:c.entries], most)
+	c.defRuns.read(c.defs[c.entries:])
+	for _, def := range c.defs[c.entries:] {
+		present += vector.Bit(def == most)
+	}
+	return present
+}
+
+func (c *column) readValues(n int, isWhole bool) bool {
+	if c.values == nil {
+		had := len(c.codes)
+		if had == 0 {
+			c.codes = vector.Resize(c.codes, n)
+		} else {
+			c.codes = vector.Extend(c.codes, n)
+		}
+		c.codeRuns.read(c.codes[had:])
+		if c.codeRuns.failed || !bitpack.AllBelow(c.codes[had:], c.lookup.Size()) {
+			return false
+		}
+		if !c.isCoded {
+			c.uncode()
+		}
+		return true
+	}
+	if c.uncode(); isWhole {
+		return c.values.read(c.stored, n)
+	}
+	if !c.values.read(c.piece, n) {
+		return false
+	}
+	c.stored.Append(c.piece, nil)
+	return true
+}
+
+// uncode moves the batch's codes to its stored values, for where a writer gave up on its dictionary.
+func (c *column) uncode() {
+	if len(c.codes) > 0 {
+		c.stored.Append(c.dictionary, c.codes)
+	}
+	c.codes, c.isCoded = c.codes[:0], false
+}
+
+// nullMask tells which of the leaf's rows are NULL, given that an entry with a
+// definition level below slotDef is no row of it. It is empty if none is.
+func (c *column) nullMask(slotDef int32) []bool {
+	c.nulls = vector.Resize(c.nulls, len(c.defs)+1)
+	n, nulls := 0, 0
+	for _, def := range c.defs {
+		isNull := def != c.element.def
+		c.nulls[n] = isNull
+		n += vector.Bit(def >= slotDef)
+		nulls += vector.Bit(def >= slotDef) & vector.Bit(isNull)
+	}
+	return c.nulls[:n*vector.Bit(nulls > 0)]
+}
+
+// vector returns the given rows of the batch at hand in the table's type.
+func (c *column) vector(slotDef int32, rows vector.Selection) *vector.Vector {
+	if c.isCoded {
+		return c.lookup.Values(c.codes, c.nullMask(slotDef), rows)
+	}
+	return c.forBatch.finish(c.spreader.Spread(c.stored, c.nullMask(slotDef), rows))
+}
+
+func (c *column) release() {
+	c.pages.section.Release()
+	c.buffer.Release()
+	c.dictionaryBuffer.Release()
+}

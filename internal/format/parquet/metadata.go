@@ -1,0 +1,293 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/howdah-mr/howdah/internal/format"
+	"github.com/howdah-mr/howdah/internal/format/columnar"
+	"github.com/howdah-mr/howdah/internal/fs"
+)
+
+// The numbers of fields and constants in this package are those of parquet.thrift.
+
+const magic = "PAR1"
+
+// Encodings.
+const (
+	plain                = 0
+	plainDictionary      = 2
+	rle                  = 3
+	bitPacked            = 4
+	deltaBinaryPacked    = 5
+	deltaLengthByteArray = 6
+	deltaByteArray       = 7
+	rleDictionary        = 8
+	byteStreamSplit      = 9
+)
+
+// Kinds of page.
+const (
+	dataPage       = 0
+	dictionaryPage = 2
+	dataPageV2     = 3
+)
+
+type footer struct {
+	root       *element
+	leaves     int
+	rows       int64
+	groups     []rowGroup
+	createdBy  string
+	properties map[string]string
+
+	buffer columnar.Buffer // which the statistics point into
+}
+
+type rowGroup struct {
+	rows   int64
+	chunks []chunk
+}
+
+type chunk struct {
+	start, size, values int64
+	codec               int
+	elsewhere           bool // in another file, or encrypted
+	statistics
+}
+
+type statistics struct {
+	nulls          int64  // -1 if unknown
+	min, max       []byte // in the order of the logical type
+	oldMin, oldMax []byte // compared as signed, whatever the type
+}
+
+func readFooter(file fs.File) (*footer, error) {
+	if err := format.CheckMagic(file, "PARQUET"); err != nil {
+		return nil, err
+	}
+	f, size := &footer{properties: map[string]string{}}, file.Size()
+	tail, err := f.buffer.ReadAt(file, max(size-8, 0), 8)
+	switch {
+	case err != nil:
+		return nil, err
+	case string(tail[4:]) == "PARE":
+		return nil, errEncrypted
+	case string(tail[4:]) != magic:
+		return nil, columnar.Damaged("it does not end as a Parquet file does; it may be cut short or still being written")
+	}
+	length := int64(binary.LittleEndian.Uint32(tail))
+	data, err := f.buffer.ReadAt(file, size-8-length, length)
+	if err != nil {
+		return nil, err
+	}
+	return f, f.decode(newDecoder(data))
+}
+
+var errEncrypted = errors.New("the file is encrypted, which is not supported")
+
+func (f *footer) decode(d *decoder) (err error) {
+	var elements []element
+	for id := range d.fields() {
+		switch id {
+		case 2:
+			for range d.items() {
+				elements = append(elements, decodeElement(d))
+			}
+		case 3:
+			f.rows = d.int()
+		case 4:
+			for range d.items() {
+				f.groups = append(f.groups, decodeRowGroup(d, min(len(elements), len(d.data))))
+			}
+		case 5:
+			for range d.items() {
+				f.decodeProperty(d)
+			}
+		case 6:
+			f.createdBy = string(d.bytes())
+		}
+	}
+	if d.failed {
+		return columnar.Damaged("its footer cannot be decoded")
+	}
+	if f.root, f.leaves, err = buildSchema(elements); err != nil {
+		return err
+	}
+	return f.check()
+}
+
+func (f *footer) check() error {
+	var rows int64
+	for _, g := range f.groups {
+		if rows += g.rows; g.rows < 0 || len(g.chunks) != f.leaves {
+			return columnar.Damaged("a row group does not match the schema")
+		}
+	}
+	// Some writers leave the total at 0.
+	if f.rows != 0 && f.rows != rows {
+		return columnar.Damaged("its footer counts %d rows, but its row groups %d", f.rows, rows)
+	}
+	f.rows = rows
+	return nil
+}
+
+func (f *footer) decodeProperty(d *decoder) {
+	var key, value []byte
+	for id := range d.fields() {
+		switch id {
+		case 1:
+			key = d.bytes()
+		case 2:
+			value = d.bytes()
+		}
+	}
+	const longestUsed = 64 // others hold whole schemas
+	f.properties[string(key)] = string(value[:min(len(value), longestUsed)])
+}
+
+// isFromJava reports whether parquet-mr wrote the file, as it does for Hive and Spark.
+func (f *footer) isFromJava() bool { return strings.HasPrefix(f.createdBy, "parquet-mr") }
+
+// isHybrid reports whether dates before October 1582 are Julian, as they are from Hive by default and Spark 2.
+func (f *footer) isHybrid() bool {
+	if proleptic, ok := f.properties["writer.date.proleptic"]; ok {
+		return proleptic != "true"
+	}
+	major, _, _ := strings.Cut(f.properties["org.apache.spark.version"], ".")
+	if version, _ := strconv.Atoi(major); version >= 3 {
+		_, legacy := f.properties["org.apache.spark.legacyDateTime"]
+		return legacy
+	}
+	return f.isFromJava()
+}
+
+func decodeRowGroup(d *decoder, columns int) rowGroup {
+	var g rowGroup
+	for id := range d.fields() {
+		switch id {
+		case 1:
+			g.chunks = make([]chunk, 0, min(columns, 64))
+			for range d.items() {
+				if c := decodeChunk(d); len(g.chunks) <= columns {
+					g.chunks = append(g.chunks, c)
+				}
+			}
+		case 3:
+			g.rows = d.int()
+		}
+	}
+	return g
+}
+
+func decodeChunk(d *decoder) chunk {
+	c := chunk{statistics: statistics{nulls: -1}}
+	for id := range d.fields() {
+		switch id {
+		case 1:
+			c.elsewhere = len(d.bytes()) > 0
+		case 3:
+			c.decode(d)
+		case 8:
+			c.elsewhere = true
+		}
+	}
+	return c
+}
+
+func (c *chunk) decode(d *decoder) {
+	for id := range d.fields() {
+		switch id {
+		case 4:
+			c.codec = int(d.int())
+		case 5:
+			c.values = d.int()
+		case 7:
+			c.size = d.int()
+		case 9, 11: // the first data page and the dictionary, for which some write 0
+			if offset := d.int(); offset > 0 && (c.start == 0 || offset < c.start) {
+				c.start = offset
+			}
+		case 12:
+			c.statistics.decode(d)
+		}
+	}
+}
+
+func (s *statistics) decode(d *decoder) {
+	for id := range d.fields() {
+		switch id {
+		case 1:
+			s.oldMax = d.bytes()
+		case 2:
+			s.oldMin = d.bytes()
+		case 3:
+			s.nulls = d.int()
+		case 5:
+			s.max = d.bytes()
+		case 6:
+			s.min = d.bytes()
+		}
+	}
+}
+
+type pageHeader struct {
+	kind, size, storedSize int
+	checksum               uint32
+	hasChecksum            bool
+	values, encoding       int
+
+	defEncoding, repEncoding int  // version 1
+	defSize, repSize         int  // version 2, whose levels are not compressed
+	isStoredRaw              bool // version 2
+}
+
+func decodePageHeader(d *decoder) (h pageHeader) {
+	for id := range d.fields() {
+		switch id {
+		case 1:
+			h.kind = int(d.int())
+		case 2:
+			h.size = int(d.int())
+		case 3:
+			h.storedSize = int(d.int())
+		case 4:
+			h.checksum, h.hasChecksum = uint32(d.int()), true
+		case 5:
+			decodeInts(d, &h.values, &h.encoding, &h.defEncoding, &h.repEncoding)
+		case 7:
+			decodeInts(d, &h.values, &h.encoding)
+		case 8:
+			h.decodeV2(d)
+		}
+	}
+	return h
+}
+
+// decodeInts reads the first fields of a struct.
+func decodeInts(d *decoder, fields ...*int) {
+	for id := range d.fields() {
+		if id >= 1 && id <= len(fields) {
+			*fields[id-1] = int(d.int())
+		}
+	}
+}
+
+func (h *pageHeader) decodeV2(d *decoder) {
+	for id := range d.fields() {
+		switch id {
+		case 1:
+			h.values = int(d.int())
+		case 4:
+			h.encoding = int(d.int())
+		case 5:
+			h.defSize = int(d.int())
+		case 6:
+			h.repSize = int(d.int())
+		case 7:
+			h.isStoredRaw = !d.bool()
+		}
+	}
+}

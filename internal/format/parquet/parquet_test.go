@@ -1,0 +1,38 @@
+package parquet
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/format/formattest"
+)
+
+func TestRoundTripInEveryCodec(t *testing.T) {
+	f, columns := formattest.Declare(t, New, formattest.EveryType)
+	for i, c := range compressions {
+		cfg := conf.New("parquet.compression", strings.ToLower(c.name), "parquet.block.size", "100k")
+		formattest.RoundTrip(t, f, cfg, formattest.Random(uint64(i), columns, 600), formattest.Random(uint64(100+i), columns, 30))
+	}
+}
+
+func TestRoundTripOfManyPages(t *testing.T) {
+	f, columns := formattest.Declare(t, New, "a:bigint,b:string,c:array<string>,d:string,e:boolean")
+	formattest.RoundTrip(t, f, nil, formattest.Random(3, columns, 40_000))
+}
+
+func TestInt64Timestamps(t *testing.T) {
+	f, columns := formattest.Declare(t, New, "a:timestamp,b:timestamp with local time zone")
+	cfg := conf.New(writeInt64.Name(), "true", timeUnit.Name(), "nanos")
+	formattest.RoundTrip(t, f, cfg, formattest.Random(1, columns, 500))
+}
+
+func TestColumnarConventions(t *testing.T) {
+	formattest.Columnar(t, New, blockSize.Name(), byPosition.Name())
+}
+
+func TestDamage(t *testing.T) {
+	f, columns := formattest.Declare(t, New, formattest.EveryType)
+	data, _ := formattest.Write(f, nil, formattest.Random(1, columns, 50))
+	formattest.Damage(t, f, data, len(columns), true)
+}

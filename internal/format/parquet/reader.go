@@ -1,0 +1,173 @@
+package parquet
+
+import (
+	"fmt"
+
+	"github.com/howdah-mr/howdah/internal/format"
+	"github.com/howdah-mr/howdah/internal/format/columnar"
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// reader reads the row groups that start within a request's range.
+type reader struct {
+	req        *format.Request
+	footer     *footer
+	byPosition bool
+	outputs    []output
+	leaves     []*column
+
+	groups    []rowGroup // those yet to be started
+	groupRows int64
+	offset    int64 // of the group at hand
+	row       int64 // where the batch starts in it
+	rows      int
+}
+
+type output struct {
+	name   string
+	node   *node // nil if the file lacks the column
+	picked *vector.Vector
+}
+
+func newReader(columns []types.Field, req *format.Request, f *footer, byPosition bool) (*reader, error) {
+	r := &reader{req: req, footer: f, groups: f.groups, byPosition: byPosition}
+	positions := columnar.Match(columns, f.root.names(), byPosition)
+	for _, column := range req.Columns {
+		t := format.ColumnType(columns, column)
+		out := output{picked: vector.New(t)}
+		if column != format.OffsetColumn && positions[column] >= 0 {
+			var err error
+			out.name = columns[column].Name
+			if out.node, err = (binder{r, out.name, t.IsComplex()}).bind(f.root.children[positions[column]], t, slot{}); err != nil {
+				return nil, out.named(err)
+			}
+		}
+		r.outputs = append(r.outputs, out)
+	}
+	columnar.ReportUnmatched(req, columns, positions, f.root.names(), "parquet.column.index.access")
+	return r, nil
+}
+
+func (o *output) named(err error) error { return fmt.Errorf("column %s: %w", o.name, err) }
+
+func (r *reader) Next() (int, error) {
+	r.row += int64(r.rows)
+	for r.rows = 0; r.row == r.groupRows; r.groups = r.groups[1:] {
+		if len(r.groups) == 0 {
+			return 0, nil
+		}
+		if err := r.start(&r.groups[0]); err != nil {
+			return 0, err
+		}
+	}
+	r.rows = int(min(r.groupRows-r.row, int64(r.req.BatchRows())))
+	return r.rows, nil
+}
+
+// start moves to g, unless it belongs to another split or has no row of use.
+func (r *reader) start(g *rowGroup) error {
+	var offset int64
+	if len(g.chunks) > 0 {
+		offset = min(g.chunks[0].start, r.req.File.Size()-1)
+	}
+	if offset < r.req.Start || offset-r.req.Start >= r.req.Length || g.rows == 0 || r.excludes(g) {
+		return nil
+	}
+	r.offset, r.groupRows, r.row = offset, g.rows, 0
+	for _, c := range r.leaves {
+		if err := c.start(r.req.File, &g.chunks[c.element.leaf]); err != nil {
+			return fmt.Errorf("column %s: %w", c.element.name, err)
+		}
+	}
+	return nil
+}
+
+func (r *reader) excludes(g *rowGroup) bool {
+	for i, bounds := range r.req.Bounds {
+		n := r.outputs[i].node
+		if bounds.IsZero() || n == nil || n.leaf.needsLevels {
+			continue
+		}
+		ch := &g.chunks[n.leaf.element.leaf]
+		if ch.nulls == g.rows {
+			return true
+		}
+		if least, greatest, ok := n.leaf.extremes(&ch.statistics); ok && columnar.Excludes(bounds, r.outputs[i].picked.Type, least, greatest) {
+			return true
+		}
+	}
+	return false
+}
+
+// extremes decodes a chunk's statistics, if they can be trusted to bound the table's values.
+func (c *column) extremes(s *statistics) (least, greatest types.Value, ok bool) {
+	e, both := c.element, [2][]byte{s.min, s.max}
+	if s.min == nil && !e.unsigned && e.storedType().Layout() != types.LayoutBytes {
+		both = [2][]byte{s.oldMin, s.oldMax}
+	}
+	if both[0] == nil || both[1] == nil || c.forBatch.unordered || !c.forBatch.converter.IsExact() {
+		return least, greatest, false
+	}
+	var decoded [2]types.Value
+	for i, data := range both {
+		if e.physical == byteArray {
+			c.piece.Reset(1)
+			c.piece.SetBytes(0, data)
+		} else if values, _ := newValues(e, plain, data); !values.read(c.piece, 1) {
+			return least, greatest, false
+		}
+		decoded[i] = c.forBatch.finish(c.piece).Value(0)
+	}
+	return decoded[0], decoded[1], true
+}
+
+func (r *reader) Column(i int, rows vector.Selection) (*vector.Vector, error) {
+	out := &r.outputs[i]
+	n := out.node
+	switch {
+	case n == nil:
+		return columnar.Absent(out.picked, r.req.Columns[i], r.offset, r.rows, rows), nil
+	case !n.leaf.needsLevels:
+		if err := n.leaf.load(r.row, r.rows); err != nil {
+			return nil, out.named(err)
+		}
+		return n.leaf.vector(0, rows), nil
+	}
+	all, err := n.build(r.row, r.rows)
+	if err == nil && all.Len() != r.rows {
+		err = errShape
+	}
+	if err != nil {
+		return nil, out.named(err)
+	}
+	if rows == nil {
+		return all, nil
+	}
+	out.picked.Gather(all, rows)
+	return out.picked, nil
+}
+
+// Codes implements [format.DictionaryReader].
+func (r *reader) Codes(i int, rows vector.Selection) (*format.Dictionary, []int32, error) {
+	n := r.outputs[i].node
+	if n == nil || n.leaf.needsLevels {
+		return nil, nil, nil
+	}
+	c := n.leaf
+	if err := c.load(r.row, r.rows); err != nil {
+		return nil, nil, r.outputs[i].named(err)
+	} else if !c.isCoded {
+		return nil, nil, nil
+	}
+	dictionary, codes := c.lookup.Codes(c.codes, c.nullMask(0), rows)
+	return dictionary, codes, nil
+}
+
+func (r *reader) Close() error {
+	for _, c := range r.leaves {
+		c.release()
+	}
+	r.footer.buffer.Release()
+	return nil
+}

@@ -1,0 +1,172 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/format/columnar"
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// writer implements [columnar.Encoder].
+type writer struct {
+	out           columnar.Output
+	root          *element
+	codec         int
+	useDictionary bool
+
+	rows      int64
+	groups    int
+	leaves    int
+	groupList encoder // the footer's row groups
+	chunkList encoder // the chunks of the group being written
+	groupSize int64   // its bytes before compression
+	*scratch
+}
+
+func newWriter(out io.Writer, columns []types.Field, cfg *conf.Conf) (*writer, error) {
+	w := &writer{
+		out:           columnar.Output{To: out, Pending: []byte(magic)},
+		root:          &element{name: "hive_schema", physical: group, converted: convertedNone},
+		useDictionary: useDictionary.Get(cfg),
+	}
+	for compressions[w.codec].name != compressionKey.Get(cfg) {
+		w.codec++
+	}
+	var unit time.Duration
+	if writeInt64.Get(cfg) {
+		unit = timeUnits[slices.Index([]string{"millis", "micros", "nanos"}, timeUnit.Get(cfg))]
+	}
+	for _, column := range columns {
+		if _, err := newElement(column.Name, column.Type, optional, w.root, unit); err != nil {
+			return nil, fmt.Errorf("column %s: %w", column.Name, err)
+		}
+	}
+	return w, nil
+}
+
+func (w *writer) WriteGroup(b *vector.Batch) error {
+	w.scratch = scratches.Get().(*scratch)
+	defer func() {
+		scratches.Put(w.scratch)
+		w.scratch = nil
+	}()
+	start := w.out.Offset()
+	w.leaves, w.groupSize, w.chunkList.data = 0, 0, w.chunkList.data[:0]
+	for i, e := range w.root.children {
+		if err := w.writeColumn(e, b.Columns[i]); err != nil {
+			return fmt.Errorf("column %s: %w", e.name, err)
+		}
+	}
+	g := &w.groupList
+	g.objectItem(func() {
+		g.list(1, thriftStruct, w.leaves)
+		g.data = append(g.data, w.chunkList.data...)
+		g.i64(2, w.groupSize)
+		g.i64(3, int64(b.Rows))
+		g.i64(5, start)
+		g.i64(6, w.out.Offset()-start)
+	})
+	w.rows, w.groups = w.rows+int64(b.Rows), w.groups+1
+	return nil
+}
+
+func (w *writer) writeColumn(e *element, v *vector.Vector) error {
+	if e.physical != group && !v.HasNulls() {
+		return w.writeChunk(e, []string{e.name}, v, entries{})
+	}
+	return w.shred(e, nil, v, entries{vector.Range(nil, 0, v.Len()), make([]int32, v.Len()), make([]int32, v.Len())})
+}
+
+// entries are the levels of a leaf, as far down its path as they are worked out.
+// Where an entry's path goes on, rows has the row that it has reached; elsewhere -1.
+type entries struct {
+	rows       vector.Selection
+	defs, reps []int32
+}
+
+// shred writes the leaves from e down, whose rows are in v.
+func (w *writer) shred(e *element, path []string, v *vector.Vector, above entries) error {
+	path = append(path[:len(path):len(path)], e.name)
+	here := entries{slices.Clone(above.rows), slices.Clone(above.defs), above.reps}
+	for i, row := range here.rows {
+		switch {
+		case row < 0:
+		case !v.IsNull(int(row)):
+			here.defs[i] = e.def
+		case e.repetition == required:
+			return errors.New("a map has a NULL key, which Parquet cannot hold")
+		default:
+			here.rows[i] = -1
+		}
+	}
+	if e.physical != group {
+		present := slices.DeleteFunc(here.rows, func(row int32) bool { return row < 0 })
+		return w.writeChunk(e, path, columnar.Picked(v, append(vector.Selection{}, present...)), here)
+	}
+	if v.Type.Layout() == types.LayoutList {
+		e = e.children[0]
+		path, here = append(path, e.name), here.items(e, v)
+	}
+	for i, child := range e.children {
+		if err := w.shred(child, path, v.Children[i], here); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// items gives each element of the lists an entry; r is their repeated group.
+func (in entries) items(r *element, lists *vector.Vector) (out entries) {
+	add := func(row, def, rep int32) {
+		out.rows, out.defs, out.reps = append(out.rows, row), append(out.defs, def), append(out.reps, rep)
+	}
+	for i, row := range in.rows {
+		if row < 0 || lists.Spans[row].Len == 0 {
+			add(-1, in.defs[i], in.reps[i])
+			continue
+		}
+		items := lists.Spans[row]
+		add(int32(items.Start), r.def, in.reps[i])
+		for item := items.Start + 1; item < items.End(); item++ {
+			add(int32(item), r.def, r.rep)
+		}
+	}
+	return out
+}
+
+func (w *writer) Finish() error {
+	e := &encoder{data: w.out.Pending}
+	e.objectItem(func() {
+		e.i32(1, 1)
+		e.list(2, thriftStruct, w.root.count())
+		w.root.encode(e, true)
+		e.i64(3, w.rows)
+		e.list(4, thriftStruct, w.groups)
+		e.data = append(e.data, w.groupList.data...)
+		// These tell Hive to take dates and timestamps as they stand.
+		properties := [][2]string{{"writer.time.zone", "UTC"}, {"writer.date.proleptic", "true"}, {"writer.zone.conversion.legacy", "false"}}
+		e.list(5, thriftStruct, len(properties))
+		for _, p := range properties {
+			e.objectItem(func() {
+				e.text(1, p[0])
+				e.text(2, p[1])
+			})
+		}
+		e.text(6, "howdah version 1.0.0")
+		if w.groups > 0 { // without an order for each leaf, readers ignore the statistics
+			e.list(7, thriftStruct, w.leaves)
+			for range w.leaves {
+				e.objectItem(func() { e.object(1, func() {}) })
+			}
+		}
+	})
+	w.out.Pending = append(binary.LittleEndian.AppendUint32(e.data, uint32(len(e.data)-len(w.out.Pending))), magic...)
+	return w.out.Flush()
+}
