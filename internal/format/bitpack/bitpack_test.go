@@ -1,6 +1,7 @@
 package bitpack
 
 import (
+	"encoding/binary"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -48,6 +49,23 @@ func TestAllBelow(t *testing.T) {
 			if AllBelow(codes, 5) || AllBelow(codes, 6) != (code == 5) {
 				t.Errorf("%d at %d was misjudged", code, at)
 			}
+		}
+	}
+}
+
+func TestVarintsAgreeWithTheLibrary(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for widest := 1; widest <= 64; widest++ {
+		var data []byte
+		want := make([]int64, 1+random.IntN(500))
+		for i := range want {
+			want[i] = int64(random.Uint64()) >> (63 - random.IntN(widest))
+			data = binary.AppendVarint(data, want[i])
+		}
+		got := make([]int64, len(want))
+		count, used := Varints(got, append(data, make([]byte, random.IntN(150))...))
+		if count != len(want) || used != len(data) || !slices.Equal(got, want) {
+			t.Fatalf("values of up to %d bits differ", widest)
 		}
 	}
 }

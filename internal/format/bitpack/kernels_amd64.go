@@ -10,3 +10,12 @@ func unpack64AVX2(out *int64, data *byte, groups int, width int, recipe *byte)
 
 //go:noescape
 func greatestAVX2(codes *int32, groups int) uint32
+
+//go:noescape
+func cutVarintsAVX2(out *int64, n int, data *byte, size int) (count int, used int)
+
+//go:noescape
+func joinVarintsAVX2(words *int64, fours int)
+
+//go:noescape
+func unzigzagAVX2(words *int64, fours int)

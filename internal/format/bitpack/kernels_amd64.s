@@ -92,3 +92,136 @@ group:
 	MOVL         AX, ret+16(FP)
 	VZEROUPPER
 	RET
+
+// func cutVarintsAVX2(out *int64, n int, data *byte, size int) (count int, used int)
+// Requires: AVX, AVX2, BMI, BMI2
+TEXT ·cutVarintsAVX2(SB), NOSPLIT, $0-48
+	MOVQ out+0(FP), AX
+	MOVQ n+8(FP), CX
+	MOVQ data+16(FP), DX
+	MOVQ size+24(FP), BX
+	LEAQ -72(DX)(BX*1), BX
+	XORQ SI, SI
+	XORQ DI, DI
+
+block:
+	ADDQ      DI, DX
+	XORQ      DI, DI
+	CMPQ      DX, BX
+	JA        done
+	VMOVDQU   (DX), Y0
+	VPMOVMSKB Y0, R8
+	VMOVDQU   32(DX), Y0
+	VPMOVMSKB Y0, R9
+	SHLQ      $0x20, R9
+	ORQ       R9, R8
+	XORQ      $-1, R8
+	JZ        done
+
+value:
+	TZCNTQ R8, R9
+	MOVQ   R9, R10
+	SUBQ   DI, R10
+	CMPQ   R10, $0x08
+	JAE    done
+	LEAQ   2(R10)(R10*1), R10
+	SHLQ   $0x02, R10
+	BZHIQ  R10, (DX)(DI*1), DI
+	MOVQ   DI, (AX)(SI*8)
+	LEAQ   1(R9), DI
+	INCQ   SI
+	CMPQ   SI, CX
+	JAE    done
+	BLSRQ  R8, R8
+	JNZ    value
+	JMP    block
+
+done:
+	ADDQ DI, DX
+	MOVQ data+16(FP), AX
+	SUBQ AX, DX
+	MOVQ SI, count+32(FP)
+	MOVQ DX, used+40(FP)
+	VZEROUPPER
+	RET
+
+// func joinVarintsAVX2(words *int64, fours int)
+// Requires: AVX, AVX2
+TEXT ·joinVarintsAVX2(SB), NOSPLIT, $0-16
+	MOVQ         words+0(FP), AX
+	MOVQ         fours+8(FP), CX
+	MOVQ         $0x7f7f7f7f7f7f7f7f, DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $0x8001800180018001, DX
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0x4000000140000001, DX
+	VMOVQ        DX, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         $0x00000000ffffffff, DX
+	VMOVQ        DX, X3
+	VPBROADCASTQ X3, Y3
+	MOVQ         $0x0000000000000001, DX
+	VMOVQ        DX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         $0x0000000000000000, DX
+	VMOVQ        DX, X5
+	VPBROADCASTQ X5, Y5
+
+four:
+	VMOVDQU    (AX), Y6
+	VPAND      Y0, Y6, Y6
+	VPMADDUBSW Y6, Y1, Y6
+	VPMADDWD   Y2, Y6, Y6
+	VPANDN     Y6, Y3, Y7
+	VPSRLQ     $0x04, Y7, Y7
+	VPAND      Y3, Y6, Y6
+	VPOR       Y7, Y6, Y6
+	VPAND      Y4, Y6, Y7
+	VPSUBQ     Y7, Y5, Y7
+	VPSRLQ     $0x01, Y6, Y6
+	VPXOR      Y7, Y6, Y6
+	VMOVDQU    Y6, (AX)
+	ADDQ       $0x20, AX
+	DECQ       CX
+	JNZ        four
+	VZEROUPPER
+	RET
+
+// func unzigzagAVX2(words *int64, fours int)
+// Requires: AVX, AVX2
+TEXT ·unzigzagAVX2(SB), NOSPLIT, $0-16
+	MOVQ         words+0(FP), AX
+	MOVQ         fours+8(FP), CX
+	MOVQ         $0x7f7f7f7f7f7f7f7f, DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $0x8001800180018001, DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $0x4000000140000001, DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $0x00000000ffffffff, DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $0x0000000000000001, DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $0x0000000000000000, DX
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+
+four:
+	VMOVDQU (AX), Y2
+	VPAND   Y0, Y2, Y3
+	VPSUBQ  Y3, Y1, Y3
+	VPSRLQ  $0x01, Y2, Y2
+	VPXOR   Y3, Y2, Y2
+	VMOVDQU Y2, (AX)
+	ADDQ    $0x20, AX
+	DECQ    CX
+	JNZ     four
+	VZEROUPPER
+	RET

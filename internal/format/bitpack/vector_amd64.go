@@ -54,3 +54,23 @@ func greatestOfGroups(codes []int32) (greatest uint32, n int) {
 	}
 	return greatestAVX2(&codes[0], len(codes)/8), len(codes) &^ 7
 }
+
+// varintGroups is [Varints] for values of up to eight bytes that are not near the end of data.
+func varintGroups(out []int64, data []byte) (count, used int) {
+	if len(out) < 4 || len(data) < 72 || !cpu.X86.HasAVX2 || !cpu.X86.HasBMI2 {
+		return 0, 0
+	}
+	count, used = cutVarintsAVX2(&out[0], len(out)&^3, &data[0], len(data))
+	if count > 0 {
+		joinVarintsAVX2(&out[0], (count+3)/4)
+	}
+	return count, used
+}
+
+func unzigzagGroups[T Integer](values []T) int {
+	if len(values) < 4 || unsafe.Sizeof(values[0]) != 8 || !cpu.X86.HasAVX2 {
+		return 0
+	}
+	unzigzagAVX2((*int64)(unsafe.Pointer(&values[0])), len(values)/4)
+	return len(values) &^ 3
+}

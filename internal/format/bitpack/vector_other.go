@@ -5,3 +5,7 @@ package bitpack
 func unpackGroups[T Integer]([]T, []byte, int, Order) int { return 0 }
 
 func greatestOfGroups([]int32) (greatest uint32, n int) { return 0, 0 }
+
+func varintGroups([]int64, []byte) (count, used int) { return 0, 0 }
+
+func unzigzagGroups[T Integer]([]T) int { return 0 }

@@ -194,8 +194,3 @@ func ReportUnmatched(req *format.Request, columns []types.Field, positions []int
 		})
 	}
 }
-
-// NoRows returns the reader of an empty file.
-func NoRows() format.Reader {
-	return format.NewRowReader(nil, &format.Request{}, func(*vector.Batch) error { return nil }, nil)
-}

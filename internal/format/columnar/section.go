@@ -31,6 +31,18 @@ func (b *Buffer) Get(n int) []byte {
 	return (*b.held)[:n]
 }
 
+// Keep is [Buffer.Get] for bytes that start with kept, which may lie in the buffer.
+func (b *Buffer) Keep(kept []byte, n int) []byte {
+	if b.held != nil && len(*b.held) < n+Slack {
+		old := *b
+		b.held = nil
+		defer old.Release()
+	}
+	data := b.Get(n)
+	copy(data, kept)
+	return data
+}
+
 // Release gives the memory back.
 func (b *Buffer) Release() {
 	if b.held != nil {
@@ -87,16 +99,9 @@ func (s *Section) Peek(n int) ([]byte, error) {
 	if n = int(min(int64(n), s.Left())); len(s.ahead) >= n {
 		return s.ahead, nil
 	}
-	size := int(min(int64(max(n, readAhead)), s.Left()))
-	old := s.buffer
-	if s.buffer.held != nil && len(*s.buffer.held) < size+Slack {
-		s.buffer = Buffer{}
-		defer old.Release()
-	}
-	data := s.buffer.Get(size)
-	kept := copy(data, s.ahead)
-	s.ahead = data
-	return data, readFull(s.file, data[kept:], s.offset+int64(kept))
+	kept := len(s.ahead)
+	s.ahead = s.buffer.Keep(s.ahead, int(min(int64(max(n, readAhead)), s.Left())))
+	return s.ahead, readFull(s.file, s.ahead[kept:], s.offset+int64(kept))
 }
 
 // Take returns the next n bytes and moves past them.

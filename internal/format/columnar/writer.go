@@ -1,11 +1,8 @@
 package columnar
 
 import (
-	"cmp"
 	"io"
-	"strings"
 
-	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
@@ -96,17 +93,4 @@ func (o *Output) Flush() error {
 	n, err := o.To.Write(o.Pending)
 	o.written, o.Pending = o.written+int64(n), o.Pending[:0]
 	return err
-}
-
-// Settings returns cfg with the table properties that start with prefix laid over it, as they are in Hive.
-func Settings(cfg *conf.Conf, s *format.Storage, prefix string) (*conf.Conf, error) {
-	cfg = cfg.Clone()
-	var problem error
-	for name, value := range s.Properties {
-		if name = strings.ToLower(name); strings.HasPrefix(name, prefix) {
-			cfg.Set(name, value)
-			problem = cmp.Or(problem, conf.Check(name, value))
-		}
-	}
-	return cfg, problem
 }

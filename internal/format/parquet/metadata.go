@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/format/columnar"
 	"github.com/howdah-mr/howdah/internal/fs"
 )
@@ -65,9 +64,6 @@ type statistics struct {
 }
 
 func readFooter(file fs.File) (*footer, error) {
-	if err := format.CheckMagic(file, "PARQUET"); err != nil {
-		return nil, err
-	}
 	f, size := &footer{properties: map[string]string{}}, file.Size()
 	tail, err := f.buffer.ReadAt(file, max(size-8, 0), 8)
 	switch {

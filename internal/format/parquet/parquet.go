@@ -16,7 +16,7 @@ import (
 
 // A table property of the same name overrides each key that starts with "parquet.".
 var (
-	byPosition     = conf.Bool("parquet.column.index.access", false, "Whether a Parquet file's columns match a table's by position and not by name.")
+	byPositionKey  = conf.Bool("parquet.column.index.access", false, "Whether a Parquet file's columns match a table's by position and not by name.")
 	compressionKey = conf.Enum("parquet.compression", "SNAPPY",
 		[]string{"UNCOMPRESSED", "SNAPPY", "GZIP", "LZO", "BROTLI", "LZ4", "ZSTD", "LZ4_RAW"}, "How Parquet pages are compressed.")
 	blockSize     = conf.Size("parquet.block.size", 64<<20, "The most bytes of rows that are held in memory for one Parquet row group.", conf.Min(1))
@@ -30,62 +30,32 @@ var (
 
 // New returns the format of a table that is stored as Parquet.
 func New(s *format.Storage) (format.Format, error) {
-	f := files{s}
-	_, err := f.settings(nil)
-	return f, err
+	return columnar.NewFormat(s, "PARQUET", files{})
 }
 
-type files struct{ storage *format.Storage }
-
-func (f files) settings(cfg *conf.Conf) (*conf.Conf, error) {
-	return columnar.Settings(cfg, f.storage, "parquet.")
-}
-
-func (files) Splittable(string) bool { return true }
-
-func (files) Suffix(*conf.Conf) string { return "" }
-
-func (files) Check(file fs.File) error { return format.CheckMagic(file, "PARQUET") }
+type files struct{}
 
 func (files) CountRows(file fs.File) (int64, error) {
-	if file.Size() == 0 {
-		return 0, nil
-	}
-	footer, err := readFooter(file)
+	f, err := readFooter(file)
 	if err != nil {
 		return 0, err
 	}
-	footer.buffer.Release()
-	return footer.rows, nil
+	f.buffer.Release()
+	return f.rows, nil
 }
 
-func (f files) Open(req *format.Request) (format.Reader, error) {
-	if req.File.Size() == 0 {
-		return columnar.NoRows(), nil
-	}
-	cfg, err := f.settings(req.Conf)
+func (files) Open(s *format.Storage, req *format.Request, cfg *conf.Conf) (format.Reader, error) {
+	f, err := readFooter(req.File)
 	if err != nil {
 		return nil, err
 	}
-	footer, err := readFooter(req.File)
-	if err != nil {
-		return nil, err
-	}
-	r, err := newReader(f.storage.Columns, req, footer, byPosition.Get(cfg))
-	if err != nil {
-		return nil, err
-	}
-	return r, nil
+	return newReader(s.Columns, req, f, byPositionKey.Get(cfg))
 }
 
-func (f files) Create(out io.Writer, cfg *conf.Conf) (format.Writer, error) {
-	cfg, err := f.settings(cfg)
+func (files) Create(s *format.Storage, out io.Writer, cfg *conf.Conf) (format.Writer, error) {
+	w, err := newWriter(out, s.Columns, cfg)
 	if err != nil {
 		return nil, err
 	}
-	w, err := newWriter(out, f.storage.Columns, cfg)
-	if err != nil {
-		return nil, err
-	}
-	return columnar.NewWriter(f.storage.Columns, blockSize.Get(cfg), w), nil
+	return columnar.NewWriter(s.Columns, blockSize.Get(cfg), w), nil
 }

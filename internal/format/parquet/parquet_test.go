@@ -28,7 +28,7 @@ func TestInt64Timestamps(t *testing.T) {
 }
 
 func TestColumnarConventions(t *testing.T) {
-	formattest.Columnar(t, New, blockSize.Name(), byPosition.Name())
+	formattest.Columnar(t, New, blockSize.Name(), byPositionKey.Name())
 }
 
 func TestDamage(t *testing.T) {

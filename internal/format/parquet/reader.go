@@ -30,7 +30,7 @@ type output struct {
 	picked *vector.Vector
 }
 
-func newReader(columns []types.Field, req *format.Request, f *footer, byPosition bool) (*reader, error) {
+func newReader(columns []types.Field, req *format.Request, f *footer, byPosition bool) (format.Reader, error) {
 	r := &reader{req: req, footer: f, groups: f.groups, byPosition: byPosition}
 	positions := columnar.Match(columns, f.root.names(), byPosition)
 	for _, column := range req.Columns {
@@ -45,7 +45,7 @@ func newReader(columns []types.Field, req *format.Request, f *footer, byPosition
 		}
 		r.outputs = append(r.outputs, out)
 	}
-	columnar.ReportUnmatched(req, columns, positions, f.root.names(), "parquet.column.index.access")
+	columnar.ReportUnmatched(req, columns, positions, f.root.names(), byPositionKey.Name())
 	return r, nil
 }
 

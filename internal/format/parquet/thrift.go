@@ -3,6 +3,8 @@ package parquet
 import (
 	"encoding/binary"
 	"iter"
+
+	"github.com/howdah-mr/howdah/internal/format/bitpack"
 )
 
 // Footers and page headers are in Thrift's compact protocol. Every split reads its file's footer,
@@ -67,10 +69,7 @@ func (in *input) uvarint() uint64 {
 	return value
 }
 
-func (in *input) varint() int64 {
-	u := in.uvarint()
-	return int64(u>>1) ^ -int64(u&1)
-}
+func (in *input) varint() int64 { return bitpack.Unzigzag(in.uvarint()) }
 
 // decoder reads Thrift values. A field or item that a loop's body does not read is skipped.
 type decoder struct {

@@ -10,6 +10,8 @@ import (
 	"github.com/howdah-mr/howdah/internal/format/avro"
 	"github.com/howdah-mr/howdah/internal/format/csv"
 	"github.com/howdah-mr/howdah/internal/format/json"
+	"github.com/howdah-mr/howdah/internal/format/orc"
+	"github.com/howdah-mr/howdah/internal/format/parquet"
 	"github.com/howdah-mr/howdah/internal/format/sequence"
 	"github.com/howdah-mr/howdah/internal/format/text"
 )
@@ -20,6 +22,10 @@ func Find(s *format.Storage) (format.Format, error) {
 	switch container := Container(s.InputFormat); container {
 	case "":
 		return nil, noEquivalent("input format", s.InputFormat)
+	case "PARQUET":
+		return parquet.New(s)
+	case "ORC":
+		return orc.New(s)
 	case "TEXTFILE":
 		return findText(s)
 	case "SEQUENCEFILE":

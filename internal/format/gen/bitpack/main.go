@@ -12,6 +12,7 @@ func main() {
 	unpack(32)
 	unpack(64)
 	greatest()
+	varints()
 	Generate()
 }
 

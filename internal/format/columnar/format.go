@@ -1,0 +1,75 @@
+package columnar
+
+import (
+	"io"
+	"strings"
+
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/format"
+	"github.com/howdah-mr/howdah/internal/fs"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// Files is what is particular to one columnar format. It is given only files that have its
+// magic bytes, and the session's settings with the table's properties laid over them.
+type Files interface {
+	CountRows(fs.File) (int64, error)
+	Open(*format.Storage, *format.Request, *conf.Conf) (format.Reader, error)
+	Create(*format.Storage, io.Writer, *conf.Conf) (format.Writer, error)
+}
+
+// NewFormat returns the format called storedAs. Its settings start with that name, in lower case, and a dot.
+func NewFormat(s *format.Storage, storedAs string, files Files) (format.Format, error) {
+	f := &fileFormat{s, storedAs, files, map[string]string{}}
+	for name, value := range s.Properties {
+		if name = strings.ToLower(name); strings.HasPrefix(name, strings.ToLower(storedAs)+".") {
+			if err := conf.Check(name, value); err != nil {
+				return nil, err
+			}
+			f.overrides[name] = value
+		}
+	}
+	return f, nil
+}
+
+type fileFormat struct {
+	storage   *format.Storage
+	storedAs  string
+	files     Files
+	overrides map[string]string
+}
+
+func (f *fileFormat) settings(cfg *conf.Conf) *conf.Conf {
+	cfg = cfg.Clone()
+	for name, value := range f.overrides {
+		cfg.Set(name, value)
+	}
+	return cfg
+}
+
+func (*fileFormat) Splittable(string) bool { return true }
+
+func (*fileFormat) Suffix(*conf.Conf) string { return "" }
+
+func (f *fileFormat) Check(file fs.File) error { return format.CheckMagic(file, f.storedAs) }
+
+func (f *fileFormat) CountRows(file fs.File) (int64, error) {
+	if err := f.Check(file); err != nil || file.Size() == 0 {
+		return 0, err
+	}
+	return f.files.CountRows(file)
+}
+
+func (f *fileFormat) Open(req *format.Request) (format.Reader, error) {
+	if req.File.Size() == 0 {
+		return format.NewRowReader(f.storage.Columns, req, func(*vector.Batch) error { return nil }, nil), nil
+	}
+	if err := f.Check(req.File); err != nil {
+		return nil, err
+	}
+	return f.files.Open(f.storage, req, f.settings(req.Conf))
+}
+
+func (f *fileFormat) Create(w io.Writer, cfg *conf.Conf) (format.Writer, error) {
+	return f.files.Create(f.storage, w, f.settings(cfg))
+}

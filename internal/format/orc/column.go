@@ -1,0 +1,204 @@
+package orc
+
+import (
+	"time"
+
+	"github.com/howdah-mr/howdah/internal/format/bitpack"
+	"github.com/howdah-mr/howdah/internal/format/columnar"
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// Encodings of a column.
+const (
+	directV1 = iota
+	dictionaryV1
+	directV2
+	dictionaryV2
+)
+
+// column reads one node of a file's tree of types. It has a row only where its parent is not NULL,
+// and a value only where it is not NULL itself; so values are read densely and then spread.
+type column struct {
+	*fileColumn
+	tail     *tail
+	children []*column // by the table's fields; nil for those that the file lacks
+
+	// The stripe at hand.
+	streams    [streamKinds]stream
+	hasNulls   bool
+	isCoded    bool
+	zone       *time.Location
+	present    bitRuns
+	bits       bitRuns
+	bytes      byteRuns
+	ints       intRuns[int64]
+	secondary  intRuns[int64] // lengths, scales or nanoseconds
+	codeRuns   intRuns[int32]
+	lookup     columnar.Lookup
+	dictionary *vector.Vector
+
+	// The batch at hand.
+	nulls []bool // empty if there are none
+	codes []int32
+	dense *vector.Vector
+
+	own                     *vector.Vector // dense, unless this is a struct or a union
+	fields                  *columnar.Struct
+	parts                   []*vector.Vector
+	spreader, ofParent      columnar.Spreader
+	forBatch, forDictionary *columnar.Converter
+	numbers                 []int64
+	tags                    []byte
+	unchosen                []bool
+}
+
+// start readies the decoders, once the streams are set.
+func (c *column) start(encoding, dictionarySize int64, zone *time.Location) error {
+	isV2, data := encoding >= directV2, &c.streams[dataStream]
+	c.hasNulls, c.zone = c.streams[presentStream].section.Left() > 0, zone
+	c.present.reset(&c.streams[presentStream])
+	c.bits.reset(data)
+	c.bytes = byteRuns{in: data}
+	c.ints.reset(data, true, isV2)
+	c.codeRuns.reset(data, false, isV2)
+	if c.kind == types.KindDecimal || c.kind == types.KindTimestamp || c.kind == types.KindTimestampLocalTZ {
+		c.secondary.reset(&c.streams[secondaryStream], c.kind == types.KindDecimal, isV2)
+	} else {
+		c.secondary.reset(&c.streams[lengthStream], false, isV2)
+	}
+	c.isCoded = encoding == dictionaryV1 || encoding == dictionaryV2
+	if encoding > dictionaryV2 || c.isCoded && (c.dictionary == nil || dictionarySize > columnar.MaxItems) {
+		return columnar.Damaged("a column has an encoding that does not suit its type")
+	}
+	if c.isCoded {
+		c.readStrings(c.dictionary, &c.streams[dictionaryStream], int(dictionarySize))
+		c.lookup.Reset(c.forDictionary.Convert(c.dictionary))
+	}
+	return c.err()
+}
+
+func (c *column) err() error {
+	for i := range c.streams {
+		if err := c.streams[i].err; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// load makes the next n rows the batch at hand.
+func (c *column) load(n int) (err error) {
+	if c.nulls = c.nulls[:0]; c.hasNulls {
+		c.nulls = vector.Resize(c.nulls, n)
+		nulls := c.present.read(c.nulls, 0)
+		c.nulls, n = c.nulls[:n*vector.Bit(nulls > 0)], n-nulls
+	}
+	switch {
+	case c.isCoded:
+		c.codes = vector.Resize(c.codes, n)
+		if c.codeRuns.read(c.codes); !bitpack.AllBelow(c.codes, c.lookup.Size()) {
+			c.codeRuns.in.fail(errStream)
+		}
+	case c.kind == types.KindStruct:
+		if err = c.readChildren(n); err == nil {
+			c.dense = c.fields.Of(n, c.parts)
+		}
+	case c.kind == types.KindUnion:
+		err = c.readUnions(n)
+	case c.kind == types.KindArray || c.kind == types.KindMap:
+		err = c.readLists(n)
+	default:
+		c.readPrimitives(n)
+	}
+	if err != nil {
+		return err
+	}
+	return c.err()
+}
+
+// vector returns the given rows of the batch at hand in the table's type.
+func (c *column) vector(rows vector.Selection) *vector.Vector {
+	if c.isCoded {
+		return c.lookup.Values(c.codes, c.nulls, rows)
+	}
+	v := c.spreader.Spread(c.dense, c.nulls, rows)
+	if c.forBatch == nil {
+		return v
+	}
+	return c.forBatch.Convert(v)
+}
+
+func (c *column) readChildren(n int) error {
+	for i, child := range c.children {
+		if child == nil {
+			continue
+		}
+		if err := child.load(n); err != nil {
+			return err
+		}
+		c.parts[i] = child.vector(nil)
+	}
+	return nil
+}
+
+func (c *column) readLists(n int) error {
+	items, ok := c.readSpans(c.own, n, columnar.MaxItems)
+	if err := c.err(); err != nil {
+		return err
+	} else if !ok {
+		return columnar.TooManyItems()
+	}
+	err := c.readChildren(items)
+	c.own.BorrowChildren(c.parts...)
+	return err
+}
+
+// readSpans makes v n rows, laid end to end, of the lengths that come next. It returns their sum, if that is at most limit.
+func (c *column) readSpans(v *vector.Vector, n, limit int) (total int, ok bool) {
+	v.Reset(0)
+	for len(v.Spans) < n && c.secondary.in.err == nil { // in steps, as n may be a damaged file's
+		c.numbers = vector.Resize(c.numbers, min(n-len(v.Spans), 4096))
+		c.secondary.read(c.numbers)
+		first := len(v.Spans)
+		v.Spans = vector.Extend(v.Spans, len(c.numbers))
+		spans := v.Spans[first:][:len(c.numbers)]
+		for i, size := range c.numbers {
+			if uint64(size) > uint64(limit-total) {
+				v.Reset(0)
+				return 0, false
+			}
+			spans[i] = vector.Span{Start: uint32(total), Len: uint32(size)}
+			total += int(size)
+		}
+	}
+	return total, true
+}
+
+func (c *column) readUnions(n int) error {
+	c.readTinyInts(c.own, n)
+	if err := c.err(); err != nil {
+		return err
+	}
+	c.parts[0], c.unchosen = c.own, vector.Resize(c.unchosen, n)
+	unclaimed := n
+	for i, child := range c.children {
+		if child == nil {
+			continue
+		}
+		chosen := 0
+		for row, tag := range c.own.Ints {
+			c.unchosen[row] = tag != int64(i-1)
+			chosen += vector.Bit(!c.unchosen[row])
+		}
+		if err := child.load(chosen); err != nil {
+			return err
+		}
+		c.parts[i], unclaimed = child.ofParent.Spread(child.vector(nil), c.unchosen, nil), unclaimed-chosen
+	}
+	if unclaimed > 0 {
+		return columnar.Damaged("a union has a tag that its type lacks")
+	}
+	c.dense = c.fields.Of(n, c.parts)
+	return nil
+}

@@ -1,0 +1,57 @@
+// Package orc reads and writes ORC files as Hive does.
+//
+// Streams are decoded straight into vectors, a column only when it is asked for. A split
+// reads the stripes that start within it, less those that statistics rule out.
+// Every version, encoding and codec is read; encrypted and transactional files are refused.
+package orc
+
+import (
+	"io"
+
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/format"
+	"github.com/howdah-mr/howdah/internal/format/columnar"
+	"github.com/howdah-mr/howdah/internal/fs"
+)
+
+// A table property of the same name overrides each key.
+var (
+	byPositionKey  = conf.Bool("orc.force.positional.evolution", false, "Whether an ORC file's columns match a table's by position and not by name.")
+	compressionKey = conf.Enum("orc.compress", "ZLIB", []string{"NONE", "ZLIB", "SNAPPY", "LZO", "LZ4", "ZSTD", "BROTLI"},
+		"How ORC streams are compressed.", conf.Was("hive.exec.orc.default.compress"))
+	blockSize = conf.Size("orc.compress.size", 256<<10, "The bytes of an ORC stream that are compressed together.",
+		conf.Min(1), conf.Max(maxBlockSize), conf.Was("hive.exec.orc.default.buffer.size"))
+	stripeSize = conf.Size("orc.stripe.size", 64<<20, "The most bytes of rows that are held in memory for one ORC stripe.",
+		conf.Min(1), conf.Was("hive.exec.orc.default.stripe.size"))
+)
+
+// New returns the format of a table that is stored as ORC.
+func New(s *format.Storage) (format.Format, error) {
+	return columnar.NewFormat(s, "ORC", files{})
+}
+
+type files struct{}
+
+func (files) CountRows(file fs.File) (int64, error) {
+	t, err := readTail(file, false)
+	if err != nil {
+		return 0, err
+	}
+	return t.rows, nil
+}
+
+func (files) Open(s *format.Storage, req *format.Request, cfg *conf.Conf) (format.Reader, error) {
+	t, err := readTail(req.File, len(req.Bounds) > 0)
+	if err != nil {
+		return nil, err
+	}
+	return newReader(s.Columns, req, t, byPositionKey.Get(cfg))
+}
+
+func (files) Create(s *format.Storage, out io.Writer, cfg *conf.Conf) (format.Writer, error) {
+	w, err := newWriter(out, s.Columns, cfg)
+	if err != nil {
+		return nil, err
+	}
+	return columnar.NewWriter(s.Columns, stripeSize.Get(cfg), w), nil
+}

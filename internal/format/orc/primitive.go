@@ -1,0 +1,151 @@
+package orc
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"time"
+
+	"github.com/howdah-mr/howdah/internal/format/bitpack"
+	"github.com/howdah-mr/howdah/internal/format/columnar"
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+func (c *column) readPrimitives(n int) {
+	v, data := c.own, &c.streams[dataStream]
+	if v.Type.Layout() == types.LayoutBytes {
+		c.readStrings(v, data, n)
+		return
+	}
+	switch v.Reset(n); c.kind {
+	case types.KindBoolean:
+		c.bits.read(v.Bools, 1)
+	case types.KindTinyInt:
+		c.readTinyInts(v, n)
+	case types.KindFloat:
+		for i, b := 0, data.take(4*n); len(b) >= 4; i, b = i+1, b[4:] {
+			v.Floats[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(b)))
+		}
+	case types.KindDouble:
+		for i, b := 0, data.take(8*n); len(b) >= 8; i, b = i+1, b[8:] {
+			v.Floats[i] = math.Float64frombits(binary.LittleEndian.Uint64(b))
+		}
+	case types.KindDecimal:
+		c.readDecimals(v, data)
+	case types.KindTimestamp, types.KindTimestampLocalTZ:
+		c.readTimestamps(v.Wides)
+	default:
+		if c.ints.read(v.Ints); c.kind == types.KindDate && c.tail.isHybrid {
+			columnar.GregorianDates(v.Ints)
+		}
+	}
+}
+
+func (c *column) readTinyInts(v *vector.Vector, n int) {
+	c.tags = vector.Resize(c.tags, n)
+	c.bytes.read(c.tags)
+	v.Reset(n)
+	for i, b := range c.tags {
+		v.Ints[i] = int64(int8(b))
+	}
+}
+
+func (c *column) readStrings(v *vector.Vector, from *stream, n int) {
+	size, ok := c.readSpans(v, n, columnar.MaxBlock)
+	if v.Borrow(from.take(size)); !ok || from.err != nil {
+		from.fail(errStream)
+		v.Reset(0)
+	}
+	if c.kind == types.KindChar {
+		for i := range v.Spans {
+			v.Spans[i].Len = uint32(len(bytes.TrimRight(v.At(i), " ")))
+		}
+	}
+}
+
+// readDecimals reads unscaled digits, and then the scale that each value has for itself.
+func (c *column) readDecimals(v *vector.Vector, data *stream) {
+	n := v.Len()
+	switch {
+	case c.tail.isVersion2 && v.Type.Layout() == types.LayoutInt:
+		c.ints.read(v.Ints)
+		return
+	case v.Type.Layout() == types.LayoutInt:
+		readVarints(v.Ints, data)
+	default:
+		for i := range v.Wides {
+			v.Wides[i] = readWideVarint(data)
+		}
+	}
+	first := c.secondary.skipRepeats(int64(v.Type.Scale), n)
+	c.numbers = vector.Resize(c.numbers, n-first)
+	c.secondary.read(c.numbers)
+	for i, scale := range c.numbers {
+		if scale == int64(v.Type.Scale) {
+			continue
+		}
+		value, ok := v.Decimal(first+i).Rescale(int(int16(scale)), v.Type.Scale)
+		if v.SetDecimal(first+i, value); !ok || !value.Fits(v.Type.Precision) {
+			v.SetNull(first + i)
+		}
+	}
+}
+
+func readVarints(out []int64, in *stream) {
+	for len(out) > 0 && in.err == nil {
+		count, used := bitpack.Varints(out, in.peek(binary.MaxVarintLen64))
+		if out, in.data = out[count:], in.data[used:]; count == 0 {
+			in.fail(errStream)
+		}
+	}
+}
+
+func readWideVarint(in *stream) types.Int128 {
+	const longest = 19
+	var low, high uint64
+	for i, b := range in.peek(longest) {
+		if i == longest {
+			break
+		}
+		group, shift := uint64(b&0x7f), uint(7*i)
+		low, high = low|group<<shift, high|group>>(64-shift)|group<<(shift-64)
+		if b < 0x80 {
+			in.data = in.data[i+1:]
+			sign := -(low & 1)
+			return types.Int128{Lo: (low>>1 | high<<63) ^ sign, Hi: int64(high>>1 ^ sign)}
+		}
+	}
+	in.fail(errStream)
+	return types.Int128{}
+}
+
+// epoch is the start of 2015, from which timestamps count in the writer's zone.
+const epoch = 1420070400
+
+// earlyNanos reports whether a timestamp is stored with its second rounded up. Java's writer
+// divides milliseconds by 1000, toward zero, and every reader has to undo that.
+func earlyNanos(seconds, nanos int64) bool { return seconds < 0 && nanos >= 1e6 }
+
+func (c *column) readTimestamps(out []types.Int128) {
+	zone := c.zone
+	if c.kind == types.KindTimestampLocalTZ {
+		zone = time.UTC
+	}
+	base := types.FromWallClock(epoch, zone)
+	c.numbers = vector.Resize(c.numbers, 2*len(out))
+	allSeconds, allNanos := c.numbers[:len(out)], c.numbers[len(out):]
+	c.ints.read(allSeconds)
+	c.secondary.read(allNanos)
+	for i, packed := range allNanos {
+		seconds, nanos := allSeconds[i]+base, packed>>3
+		if zeros := int(packed & 7); zeros > 0 {
+			nanos *= types.Pow10(zeros + 1).Int64()
+		}
+		t := types.Instant(seconds-int64(vector.Bit(earlyNanos(seconds, nanos))), nanos)
+		if t.Hi = types.ToWallClock(t.Hi, zone); c.tail.isHybrid {
+			t.Hi = columnar.GregorianSeconds(t.Hi)
+		}
+		out[i] = t
+	}
+}

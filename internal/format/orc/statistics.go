@@ -1,0 +1,163 @@
+package orc
+
+import (
+	"math"
+	"strings"
+	"unicode/utf8"
+
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/howdah-mr/howdah/internal/format/bitpack"
+	"github.com/howdah-mr/howdah/internal/format/columnar"
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// The fields of a ColumnStatistics message.
+const (
+	countField = 1 + iota
+	integerField
+	doubleField
+	stringField
+	bucketField
+	decimalField
+	dateField
+	binaryField
+	timestampField
+	hasNullField
+)
+
+// excludes reports whether a stripe's statistics show that it has no row of use.
+func (r *reader) excludes(s *stripe) bool {
+	var columns [][]byte
+	for _, f := range new(parser).fields(s.statistics) {
+		columns = append(columns, f.bytes)
+	}
+	for i, bounds := range r.req.Bounds {
+		out := &r.outputs[i]
+		if bounds.IsZero() || out.column == nil || out.column.forBatch == nil || out.id >= int64(len(columns)) {
+			continue
+		}
+		for id, f := range new(parser).fields(columns[out.id]) {
+			if id == countField && f.number == 0 {
+				return true
+			}
+			if least, greatest := out.column.extremes(id, f.bytes); columnar.Excludes(bounds, out.absent.Type, least, greatest) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// extremes decodes a field of a column's statistics, or gives NULL if that cannot be trusted to bound the table's values.
+func (c *column) extremes(id int, message []byte) (least, greatest types.Value) {
+	const stringsMended, decimalsBroken = 1, 6 // versions of Java's writer
+	values, t := [2]types.Value{types.Null, types.Null}, c.own.Type
+	for which, f := range new(parser).fields(message) {
+		if which > 2 || !c.forBatch.IsExact() || c.tail.writerVersion < stringsMended {
+			continue
+		}
+		switch value := &values[which-1]; {
+		case id == integerField && t.IsInteger(), id == dateField && t.Kind == types.KindDate:
+			if *value = (types.Value{Int: bitpack.Unzigzag(f.number)}); id == dateField && c.tail.isHybrid {
+				value.Int = types.JulianToGregorian(value.Int)
+			}
+		case id == doubleField && t.Layout() == types.LayoutFloat:
+			*value = types.Value{Float: math.Float64frombits(f.number)}
+		case id == stringField && (c.kind == types.KindString || c.kind == types.KindVarchar):
+			// Java decodes these, which spoils bytes that are not UTF-8.
+			*value = types.Value{Text: string(f.bytes), Null: strings.ContainsRune(string(f.bytes), utf8.RuneError)}
+		case id == decimalField && t.Kind == types.KindDecimal && (!c.tail.isFromJava || c.tail.writerVersion != decimalsBroken):
+			if unscaled, ok := types.ParseDecimal(f.bytes, t.Precision, t.Scale); ok {
+				*value = types.DecimalValue(t, unscaled)
+			}
+		}
+	}
+	return values[0], values[1]
+}
+
+// summary is the statistics of a column in a stripe or a file.
+type summary struct {
+	count    int64
+	sum      int64 // of the lengths of strings, or the booleans that are true
+	hasNull  bool
+	extremes *vector.Vector // the least and the greatest value; nil if there are none
+}
+
+// summarize describes values that have no NULLs; distinct has each of them at least once.
+func summarize(values, distinct *vector.Vector) summary {
+	s := summary{count: int64(values.Len())}
+	if values.Type.IsComplex() || s.count == 0 {
+		return s
+	}
+	for _, span := range values.Spans {
+		s.sum += int64(span.Len)
+	}
+	for _, b := range values.Bools {
+		s.sum += int64(vector.Bit(b))
+	}
+	if s.extremes = columnar.Extremes(distinct); s.extremes == nil { // there is a NaN
+		s.extremes = vector.Of(values.Type, types.Value{Float: math.Inf(-1)}, types.Value{Float: math.Inf(1)})
+	}
+	return s
+}
+
+func (s *summary) merge(other summary) {
+	s.count, s.sum, s.hasNull = s.count+other.count, s.sum+other.sum, s.hasNull || other.hasNull
+	if s.extremes == nil {
+		s.extremes = other.extremes
+	} else if other.extremes != nil {
+		s.extremes.Append(other.extremes, nil)
+		s.extremes = columnar.Extremes(s.extremes)
+	}
+}
+
+// encode always gives a primitive column its own kind of statistics, which Hive takes for granted.
+func (s *summary) encode(t *types.Type) message {
+	m := message{}.number(countField, s.count)
+	var own message
+	for i := 0; s.extremes != nil && i < 2; i++ {
+		own = appendExtreme(own, s.extremes, i)
+	}
+	switch {
+	case t.Kind == types.KindBoolean:
+		m = m.bytes(bucketField, message{}.bytes(1, protowire.AppendVarint(nil, uint64(s.sum))))
+	case t.IsInteger():
+		m = m.bytes(integerField, own)
+	case t.Kind == types.KindDecimal:
+		m = m.bytes(decimalField, own)
+	case t.IsNumeric():
+		if s.extremes != nil && math.IsInf(s.extremes.Floats[1], 1) { // readers look at the sum to learn of NaN
+			own = own.fixed(3, math.Float64bits(math.NaN()))
+		}
+		m = m.bytes(doubleField, own)
+	case t.IsText():
+		m = m.bytes(stringField, own.signed(3, s.sum))
+	case t.Kind == types.KindBinary:
+		m = m.bytes(binaryField, message{}.signed(1, s.sum))
+	case t.Kind == types.KindDate:
+		m = m.bytes(dateField, own)
+	case !t.IsComplex():
+		m = m.bytes(timestampField, own)
+	}
+	return m.number(hasNullField, int64(vector.Bit(s.hasNull)))
+}
+
+// appendExtreme appends the least (0) or the greatest (1) value.
+func appendExtreme(m message, extremes *vector.Vector, which int) message {
+	switch id, t := protowire.Number(1+which), extremes.Type; {
+	case t.Kind == types.KindDecimal:
+		return m.bytes(id, extremes.AppendText(nil, which, nil))
+	case t.Layout() == types.LayoutInt:
+		return m.signed(id, extremes.Ints[which])
+	case t.Layout() == types.LayoutFloat:
+		return m.fixed(id, math.Float64bits(extremes.Floats[which]))
+	case t.IsText():
+		return m.bytes(id, extremes.At(which))
+	case t.Layout() == types.LayoutWide: // milliseconds in UTC, rounded outward
+		at := extremes.Wides[which]
+		return m.signed(id+2, at.Hi*1000+(int64(at.Lo)+int64(which)*999_999)/1e6)
+	}
+	return m
+}
