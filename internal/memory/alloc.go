@@ -19,5 +19,16 @@ func Alloc[T any](n int) []T {
 	return s
 }
 
+// AllocToFill returns n zeroed, 8-byte aligned bytes that the caller will fill at once and read in order.
+// Huge pages would gain little there, and in a virtual machine they are the ones that the host has
+// taken back, which cost ten times as much to touch. So it maps small pages, all in one call.
+func AllocToFill(n int) []byte {
+	b := make([]byte, n, max(n, 16))
+	if n >= hugePage {
+		populate(b)
+	}
+	return b
+}
+
 // Aligned reports whether b starts at a multiple of 8 bytes.
 func Aligned(b []byte) bool { return uintptr(unsafe.Pointer(unsafe.SliceData(b)))%8 == 0 }

@@ -12,3 +12,5 @@ func systemLimit() int64 {
 }
 
 func adviseHugePages([]byte) {}
+
+func populate([]byte) {}

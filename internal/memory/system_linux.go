@@ -50,3 +50,7 @@ func cgroupLimit(root, groups string, limit int64) int64 {
 func adviseHugePages(b []byte) {
 	_ = unix.Madvise(b, unix.MADV_HUGEPAGE) // only advice
 }
+
+func populate(b []byte) {
+	_ = unix.Madvise(b, unix.MADV_POPULATE_WRITE) // failing that, pages come as they are touched
+}

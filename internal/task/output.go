@@ -17,6 +17,8 @@ const (
 	outputBlock = 1 << 20
 	// outputBlocks is how many may be filled or waiting at once.
 	outputBlocks = 4
+	// cachedBlocks is how much of a file is left in the system's cache, for whoever reads it next.
+	cachedBlocks = 64
 )
 
 // OutputDir returns the directory whose contents join the job's output
@@ -90,9 +92,13 @@ func (w *OutputWriter) handOver() {
 func (w *OutputWriter) writeBlocks() {
 	defer close(w.empty)
 	var err error
+	write, blocks := w.file.Write, 0
 	for block := range w.full {
-		if err == nil {
-			_, err = w.file.Write(block)
+		if direct, ok := w.file.(fs.DirectWriter); ok && blocks == cachedBlocks {
+			write = direct.WriteDirect
+		}
+		if blocks++; err == nil {
+			_, err = write(block)
 		}
 		w.empty <- written{block, err}
 	}

@@ -116,6 +116,9 @@ func float[T float32 | float64](size int) scalar {
 	const sign = 1 << 63
 	return newScalar(
 		func(dst []byte, v T) []byte {
+			if v == 0 {
+				v = 0 // and not -0, which is equal and so the same key
+			}
 			b := math.Float64bits(float64(v))
 			return binary.BigEndian.AppendUint64(dst, b^(uint64(int64(b)>>63)|sign))
 		},
