@@ -44,18 +44,21 @@ func (f *finishing) Get(ctx context.Context, id jobspec.JobID) (*history.Record,
 	return &r, nil
 }
 
+func act[T any](ctx context.Context, t *testing.T, action chromedp.Action[T]) T {
+	t.Helper()
+	result, err := chromedp.Run(ctx, action)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
 func TestInBrowser(t *testing.T) {
 	ctx := newBrowser(t)
-	do := func(t *testing.T, actions ...chromedp.Action) {
-		t.Helper()
-		if err := chromedp.Run(ctx, actions...); err != nil {
-			t.Fatal(err)
-		}
-	}
 	root := serve(t, hostileJobs())
 
 	t.Run("markup stays text", func(t *testing.T) {
-		do(t, chromedp.Navigate(root))
+		act(ctx, t, chromedp.Navigate(root))
 		for _, step := range []struct{ click, read string }{
 			{`a[href="job?id=job_1_1"]`, "h1"},
 			{`td a[href="attempt?id=attempt_1_1_m_000000_0"]`, "#log"},
@@ -63,13 +66,11 @@ func TestInBrowser(t *testing.T) {
 			{`a[href^="query"]`, "pre"},
 			{`.graph a`, "pre"},
 		} {
-			if _, err := chromedp.RunResponse(ctx, chromedp.Click(step.click, chromedp.ByQuery)); err != nil {
+			if _, err := chromedp.RunResponse(ctx, chromedp.Click(chromedp.CSS(step.click))); err != nil {
 				t.Fatal(err)
 			}
-			var text string
-			var injected bool
-			do(t, chromedp.TextContent(step.read, &text, chromedp.ByQuery),
-				chromedp.Evaluate(`document.title == "owned" || !!document.querySelector("#injected, main img, main script")`, &injected))
+			text := act(ctx, t, chromedp.TextContent(chromedp.CSS(step.read)))
+			injected := act(ctx, t, chromedp.Evaluate[bool](`document.title == "owned" || !!document.querySelector("#injected, main img, main script")`))
 			if injected || !strings.Contains(text, markup) {
 				t.Errorf("after %s: injected is %v, and %s reads %q", step.click, injected, step.read, text)
 			}
@@ -85,9 +86,10 @@ func TestInBrowser(t *testing.T) {
 
 	t.Run("a running job refreshes itself", func(t *testing.T) {
 		job := &finishing{fixed: fixed{fakeJob(1, 4, 2)}}
-		do(t, chromedp.Navigate(serve(t, job)+"job?id=job_1_1"), chromedp.WaitVisible("h1 .RUNNING", chromedp.ByQuery))
+		act(ctx, t, chromedp.Navigate(serve(t, job)+"job?id=job_1_1"))
+		act(ctx, t, chromedp.WaitVisible(chromedp.CSS("h1 .RUNNING")))
 		job.done.Store(true)
-		do(t, chromedp.WaitVisible("h1 .SUCCEEDED", chromedp.ByQuery))
+		act(ctx, t, chromedp.WaitVisible(chromedp.CSS("h1 .SUCCEEDED")))
 	})
 
 	t.Run("ten thousand tasks open within a second", func(t *testing.T) {
@@ -95,8 +97,8 @@ func TestInBrowser(t *testing.T) {
 		best := time.Hour // of a few, since the machine may be busy
 		for try := 0; try < 5 && best > time.Second; try++ {
 			start := time.Now()
-			var picture []byte
-			do(t, chromedp.Navigate(page), chromedp.CaptureScreenshot(&picture))
+			act(ctx, t, chromedp.Navigate(page))
+			act(ctx, t, chromedp.CaptureScreenshot())
 			best = min(best, time.Since(start))
 		}
 		if t.Logf("loaded and painted in %v", best); best > time.Second {

@@ -2,14 +2,16 @@ package web
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/howdah-mr/howdah/internal/history"
+	"github.com/howdah-mr/howdah/internal/jobspec"
 )
 
 // The size of a stage's box, which the template draws too, and of the gaps between boxes.
 const (
-	nodeWidth, nodeHeight = 190, 72
-	gapX, gapY            = 56, 20
+	nodeWidth, nodeHeight = 120, 88
+	gapX, gapY            = 28, 20
 )
 
 // A graph draws the stages of a query from left to right, each beyond those that it reads.
@@ -22,6 +24,7 @@ type graph struct {
 type node struct {
 	*history.Record
 	X, Y   int
+	Share  int // its time, as a percentage of the slowest stage's
 	column int
 }
 
@@ -30,8 +33,12 @@ func newGraph(stages []*history.Record) graph {
 	var g graph
 	placed := map[string]node{}
 	rows := map[int]int{} // by column
+	slowest := time.Duration(1)
 	for _, stage := range stages {
-		n := node{Record: stage}
+		slowest = max(slowest, jobspec.Elapsed(stage.Started, stage.Finished))
+	}
+	for _, stage := range stages {
+		n := node{Record: stage, Share: int(100 * jobspec.Elapsed(stage.Started, stage.Finished) / slowest)}
 		var parents []node
 		for _, name := range stage.Stage.Parents {
 			if parent, ok := placed[name]; ok {
