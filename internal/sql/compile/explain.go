@@ -44,6 +44,8 @@ func explainStage(text *strings.Builder, stage *plan.Stage) {
 		switch {
 		case stage.Reduce == nil:
 			explainPipeline(text, "Map", m.Root, destination(stage, m.Root))
+		case len(stage.Order) > 0:
+			explainPipeline(text, "Map", m.Root, describeSort(&plan.Sort{Keys: stage.Order})[0]+", and merge in one reducer")
 		case len(m.Keys) == 0:
 			explainPipeline(text, "Map", m.Root, "Shuffle to one reducer")
 		default:

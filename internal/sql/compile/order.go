@@ -18,6 +18,8 @@ func (c *compiler) sort(n *plan.Sort) *flow {
 		f = c.shuffle(f.then(perTask(*n)), nil)
 	default:
 		f = c.shuffle(f, nil)
+		f.stage.Order = n.Keys
+		return f
 	}
 	return f.then(n)
 }

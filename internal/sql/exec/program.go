@@ -3,7 +3,6 @@ package exec
 import (
 	"encoding/json"
 	"errors"
-	"sync"
 
 	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/format"
@@ -21,8 +20,8 @@ type program struct {
 	env    task.Env
 	conf   *conf.Conf
 
-	hashed  shared[*operator.Hashed]
-	filters shared[*keys.Filter]
+	hashed  shared[operator.Hashed]
+	filters shared[keys.Filter]
 }
 
 func (p *program) Map(t *task.Context) error {
@@ -37,7 +36,11 @@ func (p *program) Map(t *task.Context) error {
 }
 
 func (p *program) Close() error {
-	p.hashed.each((*operator.Hashed).Release)
+	for _, entry := range p.hashed.entries {
+		if entry.value != nil {
+			entry.value.Release()
+		}
+	}
 	return nil
 }
 
@@ -67,38 +70,4 @@ func isPermanent(t *task.Context, err error) bool {
 	_, inData := errors.AsType[*eval.Error](err)
 	_, inScript := errors.AsType[scriptError](err)
 	return inData || t.ID.Job.IsLocal() && !inScript && t.Err() == nil
-}
-
-// shared holds values that the first task to need them builds, while the others wait.
-type shared[T comparable] struct{ entries sync.Map }
-
-type sharedEntry[T comparable] struct {
-	mu    sync.Mutex
-	value T
-}
-
-// get returns the value for key. A failure is not kept, since it may be the attempt's own.
-func (s *shared[T]) get(key string, build func() (T, error)) (_ T, err error) {
-	stored, _ := s.entries.LoadOrStore(key, &sharedEntry[T]{})
-	entry := stored.(*sharedEntry[T])
-	entry.mu.Lock()
-	defer entry.mu.Unlock()
-	var none T
-	if entry.value == none {
-		built, err := build()
-		if err != nil {
-			return none, err
-		}
-		entry.value = built
-	}
-	return entry.value, nil
-}
-
-func (s *shared[T]) each(visit func(T)) {
-	var none T
-	for _, stored := range s.entries.Range {
-		if value := stored.(*sharedEntry[T]).value; value != none {
-			visit(value)
-		}
-	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/howdah-mr/howdah/internal/sql/exec/operator"
 	"github.com/howdah-mr/howdah/internal/sql/plan"
 	"github.com/howdah-mr/howdah/internal/task"
+	"github.com/howdah-mr/howdah/internal/vector"
 )
 
 const (
@@ -24,6 +25,11 @@ const (
 
 // Reduce takes its lanes in turn, on as many cores as are free.
 func (p *program) Reduce(t *task.Context) error {
+	if len(p.Stage.Order) > 0 {
+		w := p.newTaskWorker(t, 0)
+		defer w.close()
+		return conclude(t, w.reduceSorted(), w)
+	}
 	blocks, err := t.Input.Blocks(t)
 	if err != nil {
 		return err
@@ -61,6 +67,39 @@ func (p *program) Reduce(t *task.Context) error {
 	return conclude(t, err, workers...)
 }
 
+// reduceSorted runs the reducer over the merge of what the maps have sorted.
+func (w *worker) reduceSorted() error {
+	source, wanted, err := w.buildReducer()
+	if err != nil {
+		return err
+	}
+	columns := source.Columns()
+	picker, err := operator.NewPicker(eval.PositionsOf(columns), wanted)
+	if err != nil {
+		return err
+	}
+	records, err := w.task.Merge()
+	if err != nil {
+		return err
+	}
+	defer records.Close()
+	next := counted(w.count(jobspec.ReduceInputRecords), w.head())
+	err = operator.PushRecords(records, vector.NewBatch(plan.Types(columns)), w.ops.BatchSize, func(b *vector.Batch) error {
+		return next(picker.Pick(b.Rows, b.Columns))
+	})
+	if err := unlessEnough(err); err != nil {
+		return err
+	}
+	return w.flush(0)
+}
+
+func (w *worker) buildReducer() (source plan.Node, wanted []plan.Column, err error) {
+	if wanted, err = w.openOutput(w.Stage.Reduce.Columns(), jobspec.ReduceOutputRecords); err != nil {
+		return nil, nil, err
+	}
+	return w.build(w.Stage.Reduce, wanted)
+}
+
 func sortsIfSmall(root plan.Node) (found bool) {
 	plan.Walk(root, func(n plan.Node) {
 		sort, ok := n.(*plan.Sort)
@@ -90,11 +129,7 @@ type reducer struct {
 
 func (r *reducer) open(large bool) error {
 	r.skipSmall = large
-	wanted, err := r.openOutput(r.Stage.Reduce.Columns(), jobspec.ReduceOutputRecords)
-	if err != nil {
-		return err
-	}
-	source, wanted, err := r.build(r.Stage.Reduce, wanted)
+	source, wanted, err := r.buildReducer()
 	if err != nil {
 		return err
 	}

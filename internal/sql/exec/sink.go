@@ -5,8 +5,10 @@ import (
 	"math"
 
 	"github.com/howdah-mr/howdah/internal/jobspec"
+	"github.com/howdah-mr/howdah/internal/shuffle"
 	"github.com/howdah-mr/howdah/internal/sql/exec/eval"
 	"github.com/howdah-mr/howdah/internal/sql/exec/operator"
+	"github.com/howdah-mr/howdah/internal/sql/exec/rowcodec"
 	"github.com/howdah-mr/howdah/internal/sql/exec/scratch"
 	"github.com/howdah-mr/howdah/internal/sql/function"
 	"github.com/howdah-mr/howdah/internal/sql/plan"
@@ -20,6 +22,11 @@ func (w *worker) openMapSink(m plan.Map) ([]plan.Column, error) {
 		return w.openOutput(columns, jobspec.MapOutputRecords)
 	}
 	reducers, count := w.task.Output.Partitions(), w.count(jobspec.MapOutputRecords)
+	if len(w.Stage.Order) > 0 {
+		keys, err := operator.NewKeyEncoder(w.ops, columns, w.Stage.Order)
+		w.operators = []operator.Operator{&sortedSink{Writer: w.task.NewWriter(nil), keys: keys, count: count}}
+		return columns, err
+	}
 	sink := &shuffleSink{stage: w.Stage, partitions: reducers * w.Lanes}
 	sink.Pager = operator.NewPager(w.ops, plan.Types(columns), sink.partitions, func(partition, rows int, page []byte) error {
 		count(rows)
@@ -74,6 +81,24 @@ func (s *shuffleSink) Push(b *vector.Batch) error {
 	s.buckets = bucketsOf(s.buckets, s.stage.BucketVersion, keys, b.Rows, s.partitions)
 	return s.Scatter(b, s.buckets)
 }
+
+// sortedSink hands rows to the shuffle as records, which it sorts.
+type sortedSink struct {
+	*shuffle.Writer
+	keys  *operator.KeyEncoder
+	count func(rows int)
+	row   []byte
+}
+
+func (s *sortedSink) Push(b *vector.Batch) error {
+	s.count(b.Rows)
+	return s.keys.Each(b, func(row int, key []byte) error {
+		s.row = rowcodec.AppendRow(s.row[:0], b.Columns, row)
+		return s.Add(0, key, s.row)
+	})
+}
+
+func (s *sortedSink) Flush() error { return s.Finish() }
 
 // bucketsOf returns which of count buckets Hive puts each of n rows in.
 func bucketsOf(buf []int32, version int, keys []*vector.Vector, n, count int) []int32 {

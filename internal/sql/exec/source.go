@@ -76,7 +76,7 @@ func (w *worker) newScanner(n *plan.Scan, wanted []plan.Column, count func(rows 
 	for i, f := range n.KeyFilters {
 		var err error
 		name := scratchName(f.Source) + operator.Signature(f.Key)
-		if filters[i], err = w.filters.get(name, func() (*keys.Filter, error) { return w.buildFilter(f) }); err != nil {
+		if filters[i], err = w.filters.entry(name).get(func() (*keys.Filter, error) { return w.buildFilter(f) }); err != nil {
 			return nil, err
 		}
 	}

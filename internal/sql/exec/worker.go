@@ -22,6 +22,8 @@ type worker struct {
 
 	// operators runs from the sink back towards the source, which is the order of building.
 	operators []operator.Operator
+	// awaited waits for the map joins' tables. It comes after building, so that tasks hash different ones at once.
+	awaited   []func() error
 	problems  []*format.Problems // one for each reader, as scripts are read concurrently
 	skipSmall bool               // leave out the sorts that are only for small results
 }
@@ -84,11 +86,16 @@ func (w *worker) newMapJoin(n *plan.Join, wanted []plan.Column) (operator.Operat
 		return nil, nil, err
 	}
 	right := n.Right.(*plan.Scratch)
-	hashed, err := w.hashed.get(scratchName(right)+join.Signature(), func() (*operator.Hashed, error) {
+	hashed := w.hashed.entry(scratchName(right) + join.Signature())
+	hash := func() (*operator.Hashed, error) {
 		return join.Hash(w.wholeScratch(right, join.RightColumns()), int(sizeOf(w.Inputs[right.Stage]).Rows))
+	}
+	w.awaited = append(w.awaited, func() error {
+		table, err := hashed.get(hash)
+		join.Use(table)
+		return err
 	})
-	join.Use(hashed)
-	return join, needs, err
+	return join, needs, hashed.start(hash)
 }
 
 // runMap pushes pieces through the pipeline at root, into the sink that w already has.
@@ -96,6 +103,11 @@ func (w *worker) runMap(root plan.Node, wanted []plan.Column, pieces []jobspec.P
 	source, wanted, err := w.build(root, wanted)
 	if err != nil {
 		return err
+	}
+	for _, await := range w.awaited {
+		if err := await(); err != nil {
+			return err
+		}
 	}
 	if err := unlessEnough(w.read(source, wanted, pieces, w.head())); err != nil {
 		return err

@@ -17,6 +17,8 @@ type Stage struct {
 	Reducers int
 	// Routing says how the shuffle spreads rows.
 	Routing Routing
+	// Order, if set, has the maps sort their rows and the one reducer merge them.
+	Order []SortKey
 	// BucketVersion is the version of Hive's hash that RouteByBucket uses.
 	BucketVersion int
 	// Files is where the rows go; if nil, they become scratch data.

@@ -19,14 +19,15 @@ const (
 // three bits of one word per key.
 type Filter struct {
 	Low, High int64 // the range of the keys, if they have LayoutInt
+	Empty     bool  // there are no keys
 	words     []uint64
 	exact     bool
 }
 
-// NewFilter makes a filter for about n keys of type t. It calls each twice; each must
+// NewFilter makes a filter for n keys of type t. It calls each twice; each must
 // pass every key to its argument.
 func NewFilter(t *types.Type, n int64, each func(visit func(*vector.Vector)) error) (*Filter, error) {
-	f := &Filter{Low: math.MaxInt64, High: math.MinInt64}
+	f := &Filter{Low: math.MaxInt64, High: math.MinInt64, Empty: n == 0}
 	size := min(uint64(n+1)*bloomBitsPerKey, maxFilterBits)
 	if t.Layout() == types.LayoutInt {
 		if err := each(f.widen); err != nil {

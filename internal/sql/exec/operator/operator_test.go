@@ -1,6 +1,7 @@
 package operator_test
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -108,7 +109,9 @@ func (t *trial) run(n plan.Node, input *table, wanted []plan.Column) {
 	t.must(err)
 	defer op.Close()
 	t.must(t.source(input, needs)(op.Push))
-	t.must(op.Flush())
+	if err := op.Flush(); !errors.Is(err, operator.ErrEnough) {
+		t.must(err)
+	}
 }
 
 func spell(values ...int64) string {

@@ -56,7 +56,7 @@ func (s *Scanner) addFilters(at eval.Positions, keyFilters []*keys.Filter) error
 	}
 	for i, keyFilter := range keyFilters {
 		c, probe := s.columns[at[s.node.KeyFilters[i].Column]], &keys.Probe{}
-		if c.Type.Layout() == types.LayoutInt && keyFilter.Low <= keyFilter.High {
+		if s.hopeless = s.hopeless || keyFilter.Empty; c.Type.Layout() == types.LayoutInt && keyFilter.Low <= keyFilter.High {
 			c.limit(&types.Value{Int: keyFilter.Low}, &types.Value{Int: keyFilter.High})
 		}
 		s.add(&filter{columns: []*column{c}, optional: true, test: func(b *vector.Batch) (vector.Selection, error) {

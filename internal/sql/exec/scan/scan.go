@@ -33,11 +33,12 @@ type Env struct {
 
 // Scanner reads pieces of one table's files. One goroutine uses it at a time.
 type Scanner struct {
-	env     Env
-	node    *plan.Scan
-	columns []*column // the wanted ones, then those that only filters read
-	filters []*filter
-	out     vector.Batch
+	env      Env
+	node     *plan.Scan
+	columns  []*column // the wanted ones, then those that only filters read
+	filters  []*filter
+	hopeless bool // a join above has no right rows
+	out      vector.Batch
 
 	part    *plan.Part // that of the latest piece
 	format  format.Format
@@ -74,6 +75,9 @@ func New(env Env, n *plan.Scan, wanted []plan.Column, keyFilters []*keys.Filter)
 
 // Read pushes the rows of a piece, whose tag is the position of its part.
 func (s *Scanner) Read(piece jobspec.Piece, next operator.Push) error {
+	if s.hopeless {
+		return nil
+	}
 	inFile := func(err error) error { return fmt.Errorf("read %s: %w", piece.Path, err) }
 	file, err := s.open(piece)
 	if err != nil {

@@ -1,0 +1,58 @@
+package operator
+
+import (
+	"github.com/howdah-mr/howdah/internal/shuffle"
+	"github.com/howdah-mr/howdah/internal/sql/exec/eval"
+	"github.com/howdah-mr/howdah/internal/sql/exec/rowcodec"
+	"github.com/howdah-mr/howdah/internal/sql/plan"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// A batch of long rows ends early at this size.
+const maxBatchBytes = 4 << 20
+
+// KeyEncoder makes the keys by which the external sorter orders rows.
+type KeyEncoder struct {
+	program *eval.Program
+	orders  []rowcodec.Order
+	key     []byte
+}
+
+// NewKeyEncoder returns an encoder for batches with the columns input.
+func NewKeyEncoder(env *Env, input []plan.Column, keys []plan.SortKey) (_ *KeyEncoder, err error) {
+	e := &KeyEncoder{}
+	for _, key := range keys {
+		e.orders = append(e.orders, rowcodec.Order{Descending: key.Descending, NullsFirst: key.NullsFirst})
+	}
+	e.program, err = env.Compile(eval.PositionsOf(input), plan.SortExprs(keys)...)
+	return e, err
+}
+
+// Each visits the key of each row of b. A key lasts until visit returns.
+func (e *KeyEncoder) Each(b *vector.Batch, visit func(row int, key []byte) error) error {
+	columns, err := e.program.Run(b)
+	for row := 0; row < b.Rows && err == nil; row++ {
+		e.key = rowcodec.AppendKey(e.key[:0], columns, e.orders, row)
+		err = visit(row, e.key)
+	}
+	return err
+}
+
+// PushRecords decodes the rows that are the values of records into out, and pushes it every batchRows rows.
+func PushRecords(records *shuffle.Iterator, out *vector.Batch, batchRows int, next Push) error {
+	for {
+		out.Reset(batchRows)
+		rows := 0
+		for size := 0; rows < batchRows && size < maxBatchBytes && records.Next(); rows++ {
+			rowcodec.ReadRow(records.Value(), out.Columns, rows)
+			size += len(records.Value())
+		}
+		if err := records.Err(); err != nil || rows == 0 {
+			return err
+		}
+		out.Truncate(rows)
+		if err := next(out); err != nil {
+			return err
+		}
+	}
+}
