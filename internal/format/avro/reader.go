@@ -29,7 +29,7 @@ func clockOf(metadata map[string]string, cfg *conf.Conf) (clock format.Clock, er
 	}
 	zone, hasZone := metadata[zoneKey]
 	clock = format.Clock{
-		Zone: format.Zone(cfg), Legacy: flag(legacyKey, !hasZone && legacyConversion.Get(cfg)), Hybrid: !flag(prolepticKey, prolepticDefault.Get(cfg)),
+		Zone: types.Zone(cfg), Legacy: flag(legacyKey, !hasZone && legacyConversion.Get(cfg)), Hybrid: !flag(prolepticKey, prolepticDefault.Get(cfg)),
 	}
 	if hasZone {
 		clock.Zone, err = types.LoadZone(zone)

@@ -39,7 +39,7 @@ func (f *files) Create(w io.Writer, cfg *conf.Conf) (format.Writer, error) {
 	if c, err := text.OutputCodec(cfg); c != nil || err != nil { // Avro has its own key for which codec
 		compression = outputCodec.Get(cfg)
 	}
-	zone := format.NamedZone(format.Zone(cfg))
+	zone := format.NamedZone(types.Zone(cfg))
 	appendRow, err := encoders{zone}.record(f.schema, f.columns)
 	if err != nil {
 		return nil, err

@@ -30,7 +30,7 @@ func NewConverter(from, to *types.Type, req *format.Request, column string) (*Co
 	}
 	c := &Converter{from: from, to: to, req: req, column: column}
 	if !c.IsExact() {
-		c.out, c.zone = vector.New(to), format.Zone(req.Conf)
+		c.out, c.zone = vector.New(to), types.Zone(req.Conf)
 	}
 	return c, nil
 }
@@ -95,6 +95,10 @@ func (c *Converter) convert(src *vector.Vector, i int) bool {
 		return c.out.SetParsed(i, src.At(i), c.zone)
 	case to.Layout() == types.LayoutBytes && from.Kind == types.KindBoolean:
 		return c.out.SetParsed(i, []byte([]string{"FALSE", "TRUE"}[vector.Bit(src.Bools[i])]), c.zone)
+	case to.Layout() == types.LayoutBytes && from.Kind == types.KindDecimal:
+		unscaled, scale := src.Decimal(i).Normalize(from.Scale)
+		c.scratch = types.AppendDecimal(c.scratch[:0], unscaled, scale)
+		return c.out.SetParsed(i, c.scratch, c.zone)
 	case to.Layout() == types.LayoutBytes, from.Layout() == types.LayoutFloat && to.Kind == types.KindDecimal:
 		c.scratch = src.AppendText(c.scratch[:0], i, c.zone)
 		return c.out.SetParsed(i, c.scratch, c.zone)
@@ -185,13 +189,4 @@ func GregorianDates(days []int64) {
 			days[i] = types.JulianToGregorian(day)
 		}
 	}
-}
-
-// GregorianSeconds is [GregorianDates] for the seconds of one timestamp.
-func GregorianSeconds(seconds int64) int64 {
-	if seconds >= 0 {
-		return seconds
-	}
-	day, rest := types.FloorDiv(seconds, types.SecondsPerDay)
-	return types.JulianToGregorian(day)*types.SecondsPerDay + rest
 }

@@ -86,7 +86,7 @@ func (f *files) Create(w io.Writer, cfg *conf.Conf) (format.Writer, error) {
 	for _, column := range f.columns {
 		names = append(f.appendField(names, []byte(column.Name)), f.separator)
 	}
-	zone := format.Zone(cfg)
+	zone := types.Zone(cfg)
 	return f.CreateLines(w, cfg, strings.TrimSuffix(string(names), string(f.separator)), func(to []byte, b *vector.Batch) ([]byte, error) {
 		for row := range b.Rows {
 			for i, v := range b.Columns {

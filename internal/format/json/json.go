@@ -106,7 +106,7 @@ func complaint(line []byte) string {
 }
 
 func (f *files) Create(w io.Writer, cfg *conf.Conf) (format.Writer, error) {
-	e := &encoder{files: f, zone: format.Zone(cfg)}
+	e := &encoder{files: f, zone: types.Zone(cfg)}
 	return f.CreateLines(w, cfg, "", func(to []byte, b *vector.Batch) ([]byte, error) {
 		for row := range b.Rows {
 			to = append(e.appendObject(to, f.columns, b.Columns, row), '\n')

@@ -3,6 +3,7 @@ package orc
 import (
 	"time"
 
+	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/format/bitpack"
 	"github.com/howdah-mr/howdah/internal/format/columnar"
 	"github.com/howdah-mr/howdah/internal/types"
@@ -28,7 +29,7 @@ type column struct {
 	streams    [streamKinds]stream
 	hasNulls   bool
 	isCoded    bool
-	zone       *time.Location
+	clock      format.Clock
 	present    bitRuns
 	bits       bitRuns
 	bytes      byteRuns
@@ -56,7 +57,7 @@ type column struct {
 // start readies the decoders, once the streams are set.
 func (c *column) start(encoding, dictionarySize int64, zone *time.Location) error {
 	isV2, data := encoding >= directV2, &c.streams[dataStream]
-	c.hasNulls, c.zone = c.streams[presentStream].section.Left() > 0, zone
+	c.hasNulls, c.clock.Zone = c.streams[presentStream].section.Left() > 0, zone
 	c.present.reset(&c.streams[presentStream])
 	c.bits.reset(data)
 	c.bytes = byteRuns{in: data}

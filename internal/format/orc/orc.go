@@ -21,6 +21,8 @@ var (
 		"How ORC streams are compressed.", conf.Was("hive.exec.orc.default.compress"))
 	blockSize = conf.Size("orc.compress.size", 256<<10, "The bytes of an ORC stream that are compressed together.",
 		conf.Min(1), conf.Max(maxBlockSize), conf.Was("hive.exec.orc.default.buffer.size"))
+	prolepticDefault = conf.Bool("orc.proleptic.gregorian.default", false,
+		"Whether dates before 1582 are Gregorian in an ORC file from Java that does not say.")
 	stripeSize = conf.Size("orc.stripe.size", 64<<20, "The most bytes of rows that are held in memory for one ORC stripe.",
 		conf.Min(1), conf.Was("hive.exec.orc.default.stripe.size"))
 )
@@ -45,7 +47,7 @@ func (files) Open(s *format.Storage, req *format.Request, cfg *conf.Conf) (forma
 	if err != nil {
 		return nil, err
 	}
-	return newReader(s.Columns, req, t, byPositionKey.Get(cfg))
+	return newReader(s.Columns, req, t, cfg)
 }
 
 func (files) Create(s *format.Storage, out io.Writer, cfg *conf.Conf) (format.Writer, error) {

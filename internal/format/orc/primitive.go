@@ -36,7 +36,7 @@ func (c *column) readPrimitives(n int) {
 	case types.KindTimestamp, types.KindTimestampLocalTZ:
 		c.readTimestamps(v.Wides)
 	default:
-		if c.ints.read(v.Ints); c.kind == types.KindDate && c.tail.isHybrid {
+		if c.ints.read(v.Ints); c.kind == types.KindDate && c.clock.Hybrid {
 			columnar.GregorianDates(v.Ints)
 		}
 	}
@@ -128,11 +128,11 @@ const epoch = 1420070400
 func earlyNanos(seconds, nanos int64) bool { return seconds < 0 && nanos >= 1e6 }
 
 func (c *column) readTimestamps(out []types.Int128) {
-	zone := c.zone
+	clock := c.clock
 	if c.kind == types.KindTimestampLocalTZ {
-		zone = time.UTC
+		clock.Zone = time.UTC
 	}
-	base := types.FromWallClock(epoch, zone)
+	base := types.FromWallClock(epoch, clock.Zone)
 	c.numbers = vector.Resize(c.numbers, 2*len(out))
 	allSeconds, allNanos := c.numbers[:len(out)], c.numbers[len(out):]
 	c.ints.read(allSeconds)
@@ -143,9 +143,6 @@ func (c *column) readTimestamps(out []types.Int128) {
 			nanos *= types.Pow10(zeros + 1).Int64()
 		}
 		t := types.Instant(seconds-int64(vector.Bit(earlyNanos(seconds, nanos))), nanos)
-		if t.Hi = types.ToWallClock(t.Hi, zone); c.tail.isHybrid {
-			t.Hi = columnar.GregorianSeconds(t.Hi)
-		}
-		out[i] = t
+		out[i] = types.Int128{Hi: clock.Wall(t.Hi), Lo: t.Lo}
 	}
 }

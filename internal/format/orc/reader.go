@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/format/columnar"
 	"github.com/howdah-mr/howdah/internal/types"
@@ -14,10 +15,11 @@ import (
 
 // reader reads the stripes that start within a request's range.
 type reader struct {
-	req     *format.Request
-	tail    *tail
-	outputs []output
-	columns []*column // by id; nil for those that are not wanted
+	req      *format.Request
+	tail     *tail
+	isHybrid bool // dates before October 1582 are Julian
+	outputs  []output
+	columns  []*column // by id; nil for those that are not wanted
 
 	stripes    []stripe // those yet to be started
 	stripeRows int64
@@ -34,15 +36,16 @@ type output struct {
 	next   int64 // the row of the stripe that the column has reached
 }
 
-func newReader(columns []types.Field, req *format.Request, t *tail, byPosition bool) (format.Reader, error) {
+func newReader(columns []types.Field, req *format.Request, t *tail, cfg *conf.Conf) (format.Reader, error) {
 	r := &reader{req: req, tail: t, stripes: t.stripes, columns: make([]*column, len(t.columns))}
+	r.isHybrid = t.calendar == hybridCalendar || t.calendar != prolepticCalendar && t.isFromJava && !prolepticDefault.Get(cfg)
 	root := t.columns[0]
 	if root.kind != types.KindStruct { // a bare value is the table's first column
 		root = fileColumn{subtypes: []int64{0}, names: []string{"_col0"}}
 	}
 	// Hive before version 2 did not record names.
 	isNamed := slices.ContainsFunc(root.names, func(name string) bool { return strings.TrimRight(name, "0123456789") != "_col" })
-	positions := columnar.Match(columns, root.names, byPosition || !isNamed)
+	positions := columnar.Match(columns, root.names, byPositionKey.Get(cfg) || !isNamed)
 	for _, position := range req.Columns {
 		want := format.ColumnType(columns, position)
 		out := output{absent: vector.New(want)}
@@ -69,7 +72,7 @@ type binder struct {
 }
 
 func (b binder) bind(id int64, want *types.Type) (*column, error) {
-	c := &column{fileColumn: &b.tail.columns[id], tail: b.tail}
+	c := &column{fileColumn: &b.tail.columns[id], tail: b.tail, clock: format.Clock{Legacy: b.tail.isFromJava, Hybrid: b.isHybrid}}
 	if b.columns[id] != nil {
 		return nil, columnar.Damaged("its schema is malformed")
 	}
@@ -111,6 +114,8 @@ func (b binder) bindPrimitive(c *column, stored, want *types.Type) (err error) {
 	switch {
 	case stored.Layout() == types.LayoutBytes:
 		stored, c.dictionary = types.String, vector.New(types.String)
+	case c.kind == types.KindFloat && want.IsText(): // Hive spells it as a double
+		stored = types.Double
 	case c.kind != types.KindDecimal:
 	case c.precision > 0:
 		stored = types.Decimal(c.precision, c.scale)
@@ -197,7 +202,7 @@ func (r *reader) placeStreams(s *stripe, footer []byte) (encodings [][2]int64, z
 	if p.failed || offset > s.footerOffset || len(encodings) < len(r.columns) {
 		return nil, nil, columnar.Damaged("a stripe's footer is malformed")
 	}
-	zone = format.Zone(r.req.Conf)
+	zone = types.Zone(r.req.Conf)
 	if zoneName != "" && slices.ContainsFunc(r.columns, func(c *column) bool { return c != nil && c.kind == types.KindTimestamp }) {
 		zone, err = types.LoadZone(zoneName)
 	}

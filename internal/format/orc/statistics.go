@@ -60,8 +60,8 @@ func (c *column) extremes(id int, message []byte) (least, greatest types.Value) 
 		}
 		switch value := &values[which-1]; {
 		case id == integerField && t.IsInteger(), id == dateField && t.Kind == types.KindDate:
-			if *value = (types.Value{Int: bitpack.Unzigzag(f.number)}); id == dateField && c.tail.isHybrid {
-				value.Int = types.JulianToGregorian(value.Int)
+			if *value = (types.Value{Int: bitpack.Unzigzag(f.number)}); id == dateField {
+				value.Int = c.clock.Date(value.Int)
 			}
 		case id == doubleField && t.Layout() == types.LayoutFloat:
 			*value = types.Value{Float: math.Float64frombits(f.number)}

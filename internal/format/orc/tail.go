@@ -52,7 +52,7 @@ type tail struct {
 	isVersion2    bool // the unreleased layout, in which narrow decimals are plain integers
 	writerVersion int64
 	isFromJava    bool
-	isHybrid      bool // dates before October 1582 are Julian
+	calendar      int64
 
 	rows    int64
 	columns []fileColumn // depth first; a column's id is its position
@@ -139,7 +139,7 @@ func (t *tail) decodePostscript(script []byte) (footerSize, statisticsSize int64
 
 func (t *tail) decodeFooter(footer []byte, start int64) error {
 	var p parser
-	var writer, calendar int64
+	var writer int64
 	for id, f := range p.fields(footer) {
 		switch id {
 		case 3:
@@ -154,11 +154,10 @@ func (t *tail) decodeFooter(footer []byte, start int64) error {
 		case 10:
 			return errors.New("the file is encrypted, which is not supported")
 		case 11:
-			calendar = f.int()
+			t.calendar = f.int()
 		}
 	}
 	t.isFromJava = writer == 0
-	t.isHybrid = calendar == hybridCalendar || calendar != prolepticCalendar && t.isFromJava
 	rows := t.rows
 	for _, s := range t.stripes {
 		rows -= s.rows

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/format/columnar"
 	"github.com/howdah-mr/howdah/internal/types"
@@ -54,12 +55,16 @@ func (f *finisher) finish(stored *vector.Vector) *vector.Vector {
 
 // meaningOf chooses by the element, and by the table's type where that leaves a choice.
 func (f *footer) meaningOf(e *element, want *types.Type, req *format.Request) (meaning, error) {
+	clock, zoneErr := f.clock(req.Conf)
 	switch {
 	case e.logical == logicalDecimal && e.physical != boolean && e.physical != floatType && e.physical != doubleType:
 		return decimalMeaning(e)
-	case e.physical == int96Type, e.logical == logicalTimestamp && e.physical == int64Type && e.unit > 0:
-		return f.timestampMeaning(e, want, req)
-	case e.logical == logicalDate && e.physical == int32Type && f.isHybrid():
+	case e.physical == int96Type:
+		clock.Hybrid = clock.Hybrid || clock.Zone != nil // Hive's flag covers only dates
+		return f.timestampMeaning(e, want, clock, req.Conf), zoneErr
+	case e.logical == logicalTimestamp && e.physical == int64Type && e.unit > 0 && !want.IsNumeric():
+		return f.timestampMeaning(e, want, format.Clock{}, req.Conf), nil
+	case e.logical == logicalDate && e.physical == int32Type && clock.Hybrid:
 		return meaning{sqlType: types.Date, decode: func(out, stored *vector.Vector) {
 			copy(out.Ints, stored.Ints)
 			columnar.GregorianDates(out.Ints)
@@ -146,13 +151,7 @@ func decodeDecimalBytes(out, stored *vector.Vector) {
 			out.Ints[i] = int64(binary.BigEndian.Uint64(rest)) >> ((64 - 8*s.Len) & 63)
 			continue
 		}
-		var whole [16]byte
-		value := stored.At(i)
-		if value = value[max(len(value)-16, 0):]; len(value) > 0 && value[0] >= 0x80 {
-			whole = [16]byte{255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255}
-		}
-		copy(whole[16-len(value):], value)
-		out.SetDecimal(i, types.Int128{Hi: int64(binary.BigEndian.Uint64(whole[:])), Lo: binary.BigEndian.Uint64(whole[8:])})
+		format.SetBigDecimal(out, i, stored.At(i), out.Type.Scale)
 	}
 }
 
@@ -161,35 +160,32 @@ const julianEpoch = 2440588
 
 // timestampMeaning follows Hive: what was shifted to UTC for writing is shifted back, into the writer's
 // zone if the footer names it. Only parquet-mr shifts INT96 values; an INT64 column says whether it did.
-func (f *footer) timestampMeaning(e *element, want *types.Type, req *format.Request) (meaning, error) {
-	m, zone := meaning{sqlType: types.Timestamp, unordered: true}, time.UTC
-	switch name := f.properties["writer.time.zone"]; {
-	case want.Kind == types.KindTimestampLocalTZ && (e.isInstant || e.physical == int96Type):
-		m.sqlType = want
-	case e.physical == int96Type && name != "":
-		var err error
-		if zone, err = types.LoadZone(name); err != nil {
-			return m, fmt.Errorf("the footer's writer.time.zone: %w", err)
-		}
-	case e.isInstant, e.physical == int96Type && (f.isFromJava() || !skipConversion.Get(req.Conf)):
-		zone = format.Zone(req.Conf)
-	case e.physical == int64Type:
-		m.unordered = false
+func (f *footer) timestampMeaning(e *element, want *types.Type, clock format.Clock, cfg *conf.Conf) meaning {
+	m := meaning{sqlType: types.Timestamp, unordered: e.isInstant || e.physical == int96Type}
+	switch {
+	case want.Kind == types.KindTimestampLocalTZ && m.unordered:
+		m.sqlType, clock.Zone = want, time.UTC
+	case clock.Zone != nil:
+	case e.isInstant, e.physical == int96Type && (f.isFromJava() || !skipConversion.Get(cfg)):
+		clock.Zone = types.Zone(cfg)
+	default:
+		clock.Zone = time.UTC
 	}
-	hybrid := f.isHybrid() && e.physical == int96Type
+	// Except under the old rules, Hive changes the zone in the Gregorian calendar.
+	calendar := format.Clock{Zone: time.UTC, Hybrid: clock.Hybrid && !clock.Legacy}
+	clock.Hybrid = clock.Hybrid && clock.Legacy
 	m.decode = func(out, stored *vector.Vector) {
 		for i := range out.Wides {
-			if stored.IsNull(i) {
-				continue
+			if !stored.IsNull(i) {
+				t := storedTime(e, stored, i)
+				if calendar.Hybrid {
+					t.Hi = calendar.Wall(t.Hi)
+				}
+				out.Wides[i] = types.Int128{Hi: clock.Wall(t.Hi), Lo: t.Lo}
 			}
-			t := storedTime(e, stored, i)
-			if hybrid {
-				t.Hi = columnar.GregorianSeconds(t.Hi)
-			}
-			out.Wides[i] = types.Int128{Hi: types.ToWallClock(t.Hi, zone), Lo: t.Lo}
 		}
 	}
-	return m, nil
+	return m
 }
 
 func storedTime(e *element, stored *vector.Vector, i int) types.Int128 {

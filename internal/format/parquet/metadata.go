@@ -3,11 +3,15 @@ package parquet
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/format/columnar"
 	"github.com/howdah-mr/howdah/internal/fs"
+	"github.com/howdah-mr/howdah/internal/types"
 )
 
 // The numbers of fields and constants in this package are those of parquet.thrift.
@@ -147,17 +151,29 @@ func (f *footer) decodeProperty(d *decoder) {
 // isFromJava reports whether parquet-mr wrote the file, as it does for Hive and Spark.
 func (f *footer) isFromJava() bool { return strings.HasPrefix(f.createdBy, "parquet-mr") }
 
-// isHybrid reports whether dates before October 1582 are Julian, as they are from Hive by default and Spark 2.
-func (f *footer) isHybrid() bool {
-	if proleptic, ok := f.properties["writer.date.proleptic"]; ok {
-		return proleptic != "true"
+// clock says how the writer counted days and, if it names its zone, INT96 timestamps. Hive by
+// default and Spark 2 use the hybrid calendar; before Hive 3.1 they used java.util's zones.
+func (f *footer) clock(cfg *conf.Conf) (c format.Clock, err error) {
+	flag := func(key string, fallback bool) bool {
+		if value, ok := f.properties[key]; ok {
+			return strings.EqualFold(value, "true")
+		}
+		return fallback
 	}
+	isOld := f.isFromJava()
 	major, _, _ := strings.Cut(f.properties["org.apache.spark.version"], ".")
 	if version, _ := strconv.Atoi(major); version >= 3 {
-		_, legacy := f.properties["org.apache.spark.legacyDateTime"]
-		return legacy
+		_, isOld = f.properties["org.apache.spark.legacyDateTime"]
 	}
-	return f.isFromJava()
+	zone, hasZone := f.properties["writer.time.zone"]
+	c.Hybrid = !flag("writer.date.proleptic", !isOld || prolepticDefault.Get(cfg))
+	c.Legacy = flag("writer.zone.conversion.legacy", isOld && !hasZone && legacyConversion.Get(cfg))
+	if hasZone {
+		if c.Zone, err = types.LoadZone(zone); err != nil {
+			err = fmt.Errorf("the footer's writer.time.zone: %w", err)
+		}
+	}
+	return c, err
 }
 
 func decodeRowGroup(d *decoder, columns int) rowGroup {

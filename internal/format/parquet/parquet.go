@@ -24,6 +24,10 @@ var (
 
 	skipConversion = conf.Bool("hive.parquet.timestamp.skip.conversion", true,
 		"Whether INT96 timestamps are read without a shift of zone when parquet-mr did not write them.")
+	legacyConversion = conf.Bool("hive.parquet.timestamp.legacy.conversion.enabled", true,
+		"Whether INT96 timestamps in a file that names no zone were shifted by the rules of Hive before 3.1.")
+	prolepticDefault = conf.Bool("hive.parquet.date.proleptic.gregorian.default", false,
+		"Whether dates before 1582 are Gregorian in a Parquet file from Java that does not say.")
 	writeInt64 = conf.Bool("hive.parquet.write.int64.timestamp", false, "Whether Parquet timestamps are written as INT64 and not as INT96.")
 	timeUnit   = conf.Enum("hive.parquet.timestamp.time.unit", "micros", []string{"millis", "micros", "nanos"}, "The unit of INT64 timestamps.")
 )

@@ -211,13 +211,17 @@ func (c *chunkWriter) describeValues(e *encoder, extremes *vector.Vector) {
 	}
 }
 
-// checkRange refuses timestamps that an INT64 of the leaf's unit cannot hold.
+// checkRange refuses timestamps that the leaf cannot hold.
 func checkRange(e *element, v *vector.Vector) error {
-	if e.unit == 0 {
+	if e.physical == fixedByteArray {
 		return nil
 	}
 	for _, t := range v.Wides {
-		if limit := math.MaxInt64 / int64(time.Second/e.unit); t.Hi >= limit || t.Hi < -limit {
+		if e.unit == 0 {
+			if day, _ := types.FloorDiv(t.Hi, types.SecondsPerDay); types.JulianToGregorian(types.GregorianToJulian(day)) != day {
+				return fmt.Errorf("%s is a day that the calendar of INT96 timestamps lacks; SET %s=true", types.AppendDate(nil, day), writeInt64.Name())
+			}
+		} else if limit := math.MaxInt64 / int64(time.Second/e.unit); t.Hi >= limit || t.Hi < -limit {
 			return fmt.Errorf("%s is out of range for %s; choose a coarser one", types.AppendTimestamp(nil, t), timeUnit.Name())
 		}
 	}
@@ -280,7 +284,7 @@ func appendDecimals(out []byte, v *vector.Vector, from, to, size int) []byte {
 	return out
 }
 
-// appendTimestamps appends counts of unit or, if that is 0, INT96 values.
+// appendTimestamps appends counts of unit or, if that is 0, INT96 values, which Hive always reads in the hybrid calendar.
 func appendTimestamps(out []byte, times []types.Int128, unit time.Duration) []byte {
 	for _, t := range times {
 		if unit > 0 {
@@ -289,7 +293,7 @@ func appendTimestamps(out []byte, times []types.Int128, unit time.Duration) []by
 		}
 		day, seconds := types.FloorDiv(t.Hi, types.SecondsPerDay)
 		out = binary.LittleEndian.AppendUint64(out, uint64(seconds)*types.NanosPerSecond+t.Lo)
-		out = binary.LittleEndian.AppendUint32(out, uint32(day+julianEpoch))
+		out = binary.LittleEndian.AppendUint32(out, uint32(types.GregorianToJulian(day)+julianEpoch))
 	}
 	return out
 }

@@ -17,7 +17,6 @@ import (
 	"time"
 
 	"github.com/howdah-mr/howdah/internal/conf"
-	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/types"
 )
 
@@ -49,7 +48,7 @@ func NewCodec(columns []types.Field, properties map[string]string) (*Codec, erro
 		columns:       columns,
 		separators:    separators(properties),
 		null:          `\N`,
-		zone:          time.Local,
+		zone:          time.UTC,
 		takesRest:     isTrue("serialization.last.column.takes.rest"),
 		looseBooleans: isTrue(looseBooleans.Name()),
 		rawBinary:     strings.EqualFold(properties["hive.serialization.decode.binary.as.base64"], "false"),
@@ -100,7 +99,7 @@ func NewScriptCodec(columns []types.Field, properties map[string]string) (*Codec
 // With returns c as a session's settings change it.
 func (c *Codec) With(cfg *conf.Conf) *Codec {
 	changed := *c
-	changed.zone = format.Zone(cfg)
+	changed.zone = types.Zone(cfg)
 	changed.looseBooleans = c.looseBooleans || looseBooleans.Get(cfg)
 	return &changed
 }

@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"math"
 	"slices"
 
 	"github.com/howdah-mr/howdah/internal/types"
@@ -19,9 +20,10 @@ type Decoder struct {
 	parts    [][]vector.Span // one list for each child
 	scratch  []byte
 
-	// For integers and narrow decimals; see parseNumbers.
+	// For numbers; see parseNumbers.
 	factors [8]uint32
 	limit   int64
+	scaled  []int64
 }
 
 // Bad counts the fields that did not parse, and tells where the first lies and what it should have been.
@@ -47,15 +49,17 @@ func (c *Codec) newDecoder(out *vector.Vector, level int) *Decoder {
 	for _, child := range out.Children {
 		d.children = append(d.children, c.newDecoder(child, level+ownLevels(out.Type)))
 	}
+	scale := out.Type.Scale
 	switch t := out.Type; {
 	case t.IsInteger():
-		d.factors[0] = 1
 		_, d.limit = types.IntRange(t.Kind)
-	case t.Kind == types.KindDecimal:
-		for fraction := max(t.Scale-9, 0); fraction <= min(t.Scale, len(d.factors)-1); fraction++ {
-			d.factors[fraction] = uint32(powersOfTen[t.Scale-fraction])
-		}
+	case t.Kind == types.KindDouble:
+		scale, d.limit = doubleScale, math.MaxInt64
+	default:
 		d.limit = powersOfTen[min(t.Precision, types.MaxNarrowPrecision)] - 1
+	}
+	for fraction := max(scale-9, 0); fraction <= min(scale, len(d.factors)-1); fraction++ {
+		d.factors[fraction] = uint32(powersOfTen[scale-fraction])
 	}
 	return d
 }

@@ -35,7 +35,7 @@ func checkParsers(t *testing.T, column string, texts [][]byte) {
 		if want.Reset(1); !want.SetParsed(0, text, time.UTC) {
 			want.SetNull(0)
 		}
-		if !got.Value(i).Equal(want.Value(0)) {
+		if string(got.AppendText(nil, i, nil)) != string(want.AppendText(nil, 0, nil)) {
 			t.Fatalf("%q as %s: got %s, want %s", text, column, got.AppendText(nil, i, nil), want.AppendText(nil, 0, nil))
 		}
 	}

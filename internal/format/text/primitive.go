@@ -19,6 +19,8 @@ func (d *Decoder) decodeFixed(data []byte, fields []vector.Span, bad *Bad) {
 	case strings.ContainsAny(d.codec.null, "0123456789"): // a kernel would take it for a value
 	case v.Type.Kind == types.KindDate:
 		tried, all = parseDates(data, fields, v.Ints)
+	case v.Type.Kind == types.KindDouble:
+		tried = d.decodeDoubles(data, fields, bad)
 	case v.Type.IsNumeric() && v.Type.Layout() == types.LayoutInt:
 		tried, all = parseNumbers(data, fields, v.Ints, &d.factors, d.limit)
 	}
@@ -32,6 +34,22 @@ func (d *Decoder) decodeFixed(data []byte, fields []vector.Span, bad *Bad) {
 	for i := tried; i < len(fields); i++ {
 		d.decodeOne(data, fields[i], i, bad)
 	}
+}
+
+// doubleScale is the most digits that can follow the point in a field that the kernel takes.
+const doubleScale = 7
+
+// decodeDoubles parses the first fields as decimals. Those and the divisor are exact as doubles, so each quotient is the nearest.
+func (d *Decoder) decodeDoubles(data []byte, fields []vector.Span, bad *Bad) (tried int) {
+	d.scaled = vector.Resize(d.scaled, len(fields))
+	tried, _ = parseNumbers(data, fields, d.scaled, &d.factors, d.limit)
+	out := d.out.Floats[:tried]
+	for i, value := range d.scaled[:tried] {
+		if out[i] = float64(value) / float64(powersOfTen[doubleScale]); value == unparsed || value == 0 && data[fields[i].Start] == '-' {
+			d.decodeOne(data, fields[i], i, bad)
+		}
+	}
+	return tried
 }
 
 func (d *Decoder) decodeOne(data []byte, field vector.Span, row int, bad *Bad) {

@@ -60,6 +60,7 @@ func TestReadAtEverySplitSize(t *testing.T) {
 		{"lengths", "a:varchar(2),b:char(3)", "été,a    b\n", "ét | a  ", nil},
 		{"binary", "a:binary", "aGk=\naGk\nh i\n", "hi / hi / h i", nil},
 		{"millis", "a:timestamp", "1500\n2020-01-02 03:04:05\n2020-01-02\n", "1970-01-01 00:00:01.5 / 2020-01-02 03:04:05 / NULL", []string{"timestamp.formats", "millis"}},
+		{"pattern", "a:timestamp", "02/01/2020 03:04\n", "2020-01-02 03:04:00", []string{"timestamp.formats", "millis,dd/MM/yyyy HH:mm"}},
 		{"maps", "m:map<string,int>", "a=1;b;a=3;\\N=4\n\n", `{"a":1,"b":null} / {}`, nil},
 		{"structs in arrays", "m:array<struct<x:int,y:string>>", "1=a;2\n", `[{"x":1,"y":"a"},{"x":2,"y":null}]`, nil},
 		{"unions", "u:uniontype<int,string>", "0;7\n1;x\n2;y\n", `{0:7} / {1:"x"} / NULL`, nil},

@@ -3,7 +3,9 @@ package text
 import (
 	"fmt"
 	"strings"
+	"time"
 
+	"github.com/howdah-mr/howdah/internal/javatext"
 	"github.com/howdah-mr/howdah/internal/types"
 )
 
@@ -19,7 +21,11 @@ func timestampFormats(list string) ([]timestampFormat, error) {
 		case strings.EqualFold(pattern, "millis"):
 			formats = append(formats, parseMillis)
 		default:
-			return nil, fmt.Errorf("the SerDe property timestamp.formats: the pattern %q is not supported", pattern)
+			compiled, err := javatext.CompileDatePattern(pattern, javatext.DateTime)
+			if err != nil {
+				return nil, fmt.Errorf("the SerDe property timestamp.formats: %w", err)
+			}
+			formats = append(formats, func(text []byte) (types.Int128, bool) { return compiled.Parse(string(text), time.UTC) })
 		}
 	}
 	return formats, nil
