@@ -10,7 +10,7 @@ from pathlib import Path
 
 import workloads
 from harness import answers, report
-from harness.results import Result, Results, Timing
+from harness.results import Results, Timing
 from harness.workload import HOWDAH, Bench, Measurement, Workload
 
 
@@ -47,19 +47,17 @@ def engines_for(workload: Workload, peers: str | None) -> list[str]:
     return [p for p in workload.peers if peers == "all" or p in peers.split(",")] + [HOWDAH]
 
 
-def run(bench: Bench, workload: Workload, engines: list[str]) -> Result:
-    """Runs the engines in turn. Each answer is checked against that of the first peer, in this run or an earlier one."""
-    result = Result(workload.title)
+def run(bench: Bench, workload: Workload, engine: str) -> dict[str, Timing]:
+    """Runs one engine, and checks its answers against those of the first peer, from this run or an earlier one."""
+    print(f"running {workload.name} on {engine}", file=sys.stderr)
     expected = answers.Expected(bench.directory / "answers" / f"{workload.name}.json")
-    for engine in engines:
-        print(f"running {workload.name} on {engine}", file=sys.stderr)
-        result.timings[engine] = {}
-        for case, measured in workload.run(bench, engine):
-            if not measured.error and engine in workload.peers[:1]:
-                expected.rows[case] = measured.answer
-            result.timings[engine][case] = judge(measured, expected, case)
+    timings = {}
+    for case, measured in workload.run(bench, engine):
+        if not measured.error and engine in workload.peers[:1]:
+            expected.rows[case] = measured.answer
+        timings[case] = judge(measured, expected, case)
     expected.save()
-    return result
+    return timings
 
 
 def judge(measured: Measurement, expected: answers.Expected, case: str) -> Timing:
@@ -86,12 +84,12 @@ def main() -> int:
     bench.directory.mkdir(parents=True, exist_ok=True)
     path, failed = bench.directory / "results.json", False
     for workload in [] if args.report else chosen:
-        engines = engines_for(workload, args.peers)
-        fresh, results = run(bench, workload, engines), Results.load(path)
-        results.add(workload.name, fresh, bench.versions)
-        results.save(path)
+        for engine in engines_for(workload, args.peers):
+            timings, results = run(bench, workload, engine), Results.load(path)
+            results.add(workload, engine, timings, bench.versions)
+            results.save(path)
+            failed |= engine == HOWDAH and any(t.problem for t in timings.values())
         print(report.describe_cases(results.workloads[workload.name], bench.wants), end="\n\n", flush=True)
-        failed |= any(t.problem for t in fresh.timings[HOWDAH].values())
     results = Results.load(path)
     shown = known if args.write_docs or (args.report and not args.workloads) else chosen
     results.workloads = {w.name: results.workloads[w.name] for w in shown if w.name in results.workloads}

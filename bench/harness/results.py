@@ -5,7 +5,7 @@ import math
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from harness.workload import HOWDAH
+from harness.workload import HOWDAH, Workload
 
 
 @dataclass
@@ -79,12 +79,11 @@ class Results:
             results.workloads[name] = Result(workload["title"], timings)
         return results
 
-    def add(self, name: str, fresh: Result, versions: dict[str, str]) -> None:
-        """Replaces the timings that fresh has, and keeps the others."""
-        result = self.workloads.setdefault(name, fresh)
-        result.title = fresh.title
-        for engine, cases in fresh.timings.items():
-            result.timings.setdefault(engine, {}).update(cases)
+    def add(self, workload: Workload, engine: str, timings: dict[str, Timing], versions: dict[str, str]) -> None:
+        """Replaces the given timings, and keeps the others."""
+        result = self.workloads.setdefault(workload.name, Result(workload.title))
+        result.title = workload.title
+        result.timings.setdefault(engine, {}).update(timings)
         self.versions |= versions
 
     def save(self, path: Path) -> None:
