@@ -1,0 +1,336 @@
+package function
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/howdah-mr/howdah/internal/jsontext"
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+func jsonFunctions() []Func {
+	return []Func{
+		{Name: "get_json_object", Usage: "get_json_object(json, path)",
+			Doc: "The value at a path, as text; NULL if there is none or the JSON is malformed. A path is $ followed by .key, [position] and [*].",
+			Examples: shows(`get_json_object('{"a": {"b": [1.50, "x"]}}', '$.a.b[1]')`, "x",
+				`get_json_object('[{"n": 1}, {"n": 2.50}]', '$[*].n')`, "[1,2.5]"),
+			scalar: returns(types.String, aTextual, aText).byNew(extractJSON)},
+		{Name: "json_tuple", Usage: "json_tuple(json, key, ...)", Doc: "A table function: one row with the values of an object's keys (c0, c1 and so on).",
+			Examples: shows(`json_tuple('{"a": 1, "b": [true]}', 'b', 'c')`, "[true]\tNULL"), table: tupleTable(jsonTuple)},
+		{Name: "json_read", Usage: "json_read(json, type)", Doc: "The JSON as a value of the type. Keys match fields in any case, and malformed JSON is an error.",
+			Examples: shows(`json_read('{"N": [1, 2]}', 'struct<n:array<int>>')`, `{"n":[1,2]}`), scalar: typed(readJSON, aString, aText)},
+	}
+}
+
+// jsonObject finds members of objects.
+type jsonObject struct {
+	keys    []string
+	values  [][]byte // of each key, or nil
+	scratch []byte
+}
+
+// cut sets o.values from the object that data starts with, and reports whether all of that is valid.
+// The last of a repeated key counts.
+func (o *jsonObject) cut(data []byte) bool {
+	o.values = vector.Zeroed(o.values, len(o.keys))
+	escapes := bytes.IndexByte(data, '\\') >= 0
+	at, more := jsontext.Enter(data, 0, "{}")
+	for more {
+		keyEnd, start := jsontext.SkipKey(data, at)
+		end := jsontext.SkipValid(data, start)
+		if end < 0 {
+			return false
+		}
+		key := data[at+1 : keyEnd-1]
+		if escapes {
+			o.scratch = jsontext.AppendUnescaped(o.scratch[:0], key)
+			key = o.scratch
+		}
+		for i, wanted := range o.keys {
+			if wanted == string(key) {
+				o.values[i] = data[start:end]
+			}
+		}
+		at, more = jsontext.AfterItem(data, end, '}')
+	}
+	return at >= 0
+}
+
+// appendItems appends the elements of a valid array, or its keys and values in turn if it is an object.
+func appendItems(items [][]byte, value []byte) [][]byte {
+	brackets := "[]"
+	if value[0] == '{' {
+		brackets = "{}"
+	}
+	for at, more := jsontext.Enter(value, 0, brackets); more; {
+		if value[0] == '{' {
+			keyEnd, next := jsontext.SkipKey(value, at)
+			items, at = append(items, value[at:keyEnd]), next
+		}
+		end := jsontext.SkipValid(value, at)
+		items = append(items, value[at:end])
+		at, more = jsontext.AfterItem(value, end, brackets[1])
+	}
+	return items
+}
+
+// jsonStep is a part of a path between dots: a key, unless it starts with a bracket, and positions.
+type jsonStep struct {
+	object    jsonObject
+	positions []int // -1 for *
+}
+
+func compileJSONPath(path string) ([]jsonStep, error) {
+	rest, ok := strings.CutPrefix(path, "$")
+	if !ok || rest != "" && rest[0] != '.' && rest[0] != '[' {
+		return nil, errors.New("no path")
+	}
+	if rest == "" {
+		return nil, nil
+	}
+	var steps []jsonStep
+	for part := range strings.SplitSeq(strings.TrimPrefix(rest, "."), ".") {
+		var s jsonStep
+		pieces := strings.Split(part, "[")
+		if pieces[0] != "" || len(steps) > 0 || len(pieces) == 1 {
+			s.object.keys = pieces[:1]
+		}
+		for _, piece := range pieces[1:] {
+			inside, _, _ := strings.Cut(piece, "]")
+			if n, err := strconv.ParseUint(inside, 10, 31); err == nil {
+				s.positions = append(s.positions, int(n))
+			} else if inside == "*" {
+				s.positions = append(s.positions, -1)
+			}
+		}
+		steps = append(steps, s)
+	}
+	return steps, nil
+}
+
+// jsonCursor is what a path has led to: one value, or several that are shown as an array.
+type jsonCursor struct {
+	values       [][]byte
+	several      bool
+	spare, items [][]byte
+}
+
+// follow reports whether the document is valid and has something at the path.
+func (c *jsonCursor) follow(document []byte, path []jsonStep) bool {
+	document = document[jsontext.SkipSpace(document, 0):]
+	if len(document) == 0 {
+		return false
+	}
+	c.values, c.several = append(c.values[:0], document), false
+	if len(path) == 0 || path[0].object.keys == nil { // otherwise looking for the key checks it
+		end := jsontext.SkipValid(document, 0)
+		if end < 0 || document[0] != '[' && (document[0] != '{' || len(path) > 0) {
+			return false
+		}
+		c.values[0] = document[:end]
+	} else if document[0] != '{' {
+		return false
+	}
+	for i := range path {
+		if s := &path[i]; s.object.keys != nil && !c.member(&s.object) || s.positions != nil && !c.index(s.positions) {
+			return false
+		}
+	}
+	return true
+}
+
+// member goes to a key's value. From an array it goes to that of each element, and joins those that are arrays.
+func (c *jsonCursor) member(o *jsonObject) bool {
+	if !c.several && c.values[0][0] != '[' {
+		found := o.cut(c.values[0]) && o.values[0] != nil
+		c.values[0] = o.values[0]
+		return found
+	}
+	c.spread()
+	c.spare = c.spare[:0]
+	for _, element := range c.values {
+		if !o.cut(element) || o.values[0] == nil || o.values[0][0] == 'n' {
+			continue
+		}
+		if value := o.values[0]; value[0] == '[' {
+			c.spare = appendItems(c.spare, value)
+		} else {
+			c.spare = append(c.spare, value)
+		}
+	}
+	c.values, c.spare = c.spare, c.values
+	return len(c.values) > 0
+}
+
+// spread replaces one array by its elements.
+func (c *jsonCursor) spread() {
+	if !c.several {
+		c.values, c.several = appendItems(c.values[:0], c.values[0]), true
+	}
+}
+
+func (c *jsonCursor) index(positions []int) bool {
+	pick := func(elements [][]byte, position int) {
+		if position < 0 {
+			c.spare = append(c.spare, elements...)
+		} else if position < len(elements) {
+			c.spare = append(c.spare, elements[position])
+		}
+	}
+	for _, position := range positions {
+		if c.spare = c.spare[:0]; c.several {
+			pick(c.values, position)
+		}
+		for _, value := range c.values {
+			if !c.several && value[0] == '[' {
+				c.items = appendItems(c.items[:0], value)
+				pick(c.items, position)
+			}
+		}
+		c.values, c.spare, c.several = c.spare, c.values, false
+	}
+	c.several = len(c.values) > 1
+	return len(c.values) > 0
+}
+
+func extractJSON(*call) step {
+	paths := memo[[]jsonStep]{compile: compileJSONPath}
+	var cursor jsonCursor
+	return func(r *row) {
+		path, err := paths.get(r.text(1))
+		if !r.nullUnless(err == nil && cursor.follow(r.bytes(0), path)) {
+			return
+		}
+		if value := cursor.values[0]; !cursor.several && r.nullUnless(value[0] != 'n') {
+			r.setBuffer(appendJSONValue(r.buffer(), value))
+		} else if cursor.several {
+			dst := r.buffer()
+			for i, value := range cursor.values {
+				dst = appendCompactJSON(append(dst, "[,"[min(i, 1)]), value)
+			}
+			r.setBuffer(append(dst, ']'))
+		}
+	}
+}
+
+// appendJSONValue appends a string's characters, or any other valid value as JSON.
+func appendJSONValue(dst, value []byte) []byte {
+	if value[0] == '"' {
+		return jsontext.AppendUnescaped(dst, value[1:len(value)-1])
+	}
+	return appendCompactJSON(dst, value)
+}
+
+// appendCompactJSON appends a valid value as Java writes it again: no blanks, few escapes, and fractions as doubles.
+func appendCompactJSON(dst, value []byte) []byte {
+	for at := jsontext.SkipSpace(value, 0); at < len(value); at = jsontext.SkipSpace(value, at) {
+		if strings.IndexByte("{}[],:", value[at]) >= 0 {
+			dst, at = append(dst, value[at]), at+1
+			continue
+		}
+		token := value[at:jsontext.SkipValid(value, at)]
+		switch at += len(token); {
+		case token[0] == '"' && bytes.IndexByte(token, '\\') < 0:
+			dst = vector.AppendJSONString(dst, token[1:len(token)-1])
+		case token[0] == '"':
+			dst = vector.AppendJSONString(dst, jsontext.AppendUnescaped(nil, token[1:len(token)-1]))
+		case token[0] <= '9' && slices.ContainsFunc(token, func(c byte) bool { return c == '.' || c > '9' }):
+			f, _ := types.ParseFloat(token, 64)
+			dst = types.AppendFloat(dst, f, 64)
+		default:
+			dst = append(dst, token...)
+		}
+	}
+	return dst
+}
+
+func jsonTuple() func(*row, []*vector.Vector) {
+	var o jsonObject
+	return func(r *row, out []*vector.Vector) {
+		o.keys = o.keys[:0]
+		for i := range out {
+			o.keys = append(o.keys, r.text(i+1))
+		}
+		if document := r.bytes(0); !o.cut(document[jsontext.SkipSpace(document, 0):]) {
+			return
+		}
+		for i, value := range o.values {
+			if value != nil && value[0] != 'n' && !r.isNull(i+1) {
+				out[i].SetAppended(r.i, appendJSONValue(out[i].Bytes, value))
+				out[i].Nulls[r.i] = false
+			}
+		}
+	}
+}
+
+func readJSON(c *call) scalarResolver {
+	spelling, err := c.requireConstant(1, types.String, "the type")
+	if err != nil {
+		return refuse(err)
+	}
+	t, err := types.Parse(spelling.Text)
+	if err != nil {
+		return refuse(c.errorf("%w", err))
+	}
+	return returns(t, aString, aText).with(canFail).byKernel(func(c *call) Kernel {
+		return func(out *vector.Vector, args []*vector.Vector, n int) error {
+			out.Reset(0)
+			for i := range n {
+				document := types.TrimBlanks(args[0].At(i))
+				if args[0].IsNull(i) || len(document) == 0 {
+					out.AppendNulls(1)
+				} else if jsontext.SkipValid(document, 0) != len(document) || !c.env.appendFromJSON(out, document) {
+					return fmt.Errorf("%.100q is not JSON of the type %s", document, t)
+				}
+			}
+			return nil
+		}
+	})
+}
+
+// appendFromJSON appends a valid value, or NULL for none, and reports whether it has the shape of v's type.
+func (e *Env) appendFromJSON(v *vector.Vector, value []byte) bool {
+	i, kind := v.Len(), v.Type.Kind
+	switch {
+	case value == nil || value[0] == 'n':
+		v.AppendNulls(1)
+		return true
+	case !v.Type.IsComplex():
+		if v.Grow(1); !v.SetParsed(i, appendJSONValue(nil, value), e.zoneFor(v.Type)) {
+			v.SetNull(i)
+		}
+		return true
+	case kind == types.KindUnion || value[0] != "{["[vector.Bit(kind == types.KindArray)]:
+		return false
+	}
+	items, ok := appendItems(nil, value), true
+	if kind == types.KindStruct {
+		items = fieldValues(v.Type, items)
+	}
+	start := v.Children[0].Len()
+	v.AppendValue(types.Value{}) // a row with nothing in its children yet
+	for k, item := range items {
+		ok = e.appendFromJSON(v.Children[k%len(v.Children)], item) && ok
+	}
+	if kind != types.KindStruct {
+		v.Spans[i] = vector.Span{Start: uint32(start), Len: uint32(len(items) / len(v.Children))}
+	}
+	return ok
+}
+
+// fieldValues picks a struct's fields from an object's keys and values.
+func fieldValues(t *types.Type, members [][]byte) [][]byte {
+	values := make([][]byte, len(t.Fields))
+	for member := range slices.Chunk(members, 2) {
+		key := string(appendJSONValue(nil, member[0]))
+		if f := slices.IndexFunc(t.Fields, func(f types.Field) bool { return strings.EqualFold(f.Name, key) }); f >= 0 {
+			values[f] = member[1]
+		}
+	}
+	return values
+}
