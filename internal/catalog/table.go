@@ -150,19 +150,26 @@ func (t *Table) CheckUsable() error {
 // Storage returns the layout of the files of partition p, or of the table itself if p is nil.
 // As in Hive, the partition's SerDe parameters are laid over the table's settings.
 func (t *Table) Storage(p *Partition) *format.Storage {
-	d := &t.Descriptor
+	d, columns := &t.Descriptor, t.Columns
 	properties := make(map[string]string, len(t.SerDeParameters)+len(t.Parameters))
 	maps.Copy(properties, t.SerDeParameters)
 	if p != nil {
-		d = &p.Descriptor
-		maps.Copy(properties, p.SerDeParameters)
+		if d = &p.Descriptor; !p.evolvesWith(t) {
+			columns = p.Columns
+			maps.Copy(properties, p.SerDeParameters)
+		}
 	}
 	maps.Copy(properties, t.Parameters)
 	maps.Copy(properties, t.Fetched)
 	return &format.Storage{
 		InputFormat: d.InputFormat, OutputFormat: d.OutputFormat, SerDe: d.SerDe,
-		Properties: properties, Columns: Fields(d.Columns),
+		Properties: properties, Columns: Fields(columns),
 	}
+}
+
+// evolvesWith reports whether p's files describe themselves, and so are read by the schema that t has now.
+func (p *Partition) evolvesWith(t *Table) bool {
+	return strings.HasSuffix(p.SerDe, ".OrcSerde") || strings.HasSuffix(p.SerDe, ".AvroSerDe") && p.SerDe == t.SerDe
 }
 
 // Clone returns a copy that may be changed without changing t.

@@ -59,6 +59,7 @@ func (d *driver) load(ctx context.Context, s *syntax.Load) error {
 func deliveryOf(t *target, staging *warehouse.Staging, files, sources []fs.Path) *delivery {
 	dv := &delivery{target: t, staging: staging}
 	part := dv.part(t.Static, t.overwrite)
+	part.loaded = true
 	for i, file := range files {
 		part.files = append(part.files, warehouse.File{Path: file, Name: sources[i].Base()})
 	}

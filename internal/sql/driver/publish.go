@@ -28,6 +28,7 @@ type part struct {
 	values    []string
 	files     []warehouse.File
 	overwrite bool
+	loaded    bool // the files are the user's, so they need not have the table's columns
 }
 
 func (dv *delivery) part(values []string, overwrite bool) *part {
@@ -192,18 +193,18 @@ func (d *driver) reuse(table *catalog.Table, name string, p *catalog.Partition, 
 	}
 	before, described := catalog.Encode(p), table.Descriptor
 	described.Location = p.Location
+	var staying []fs.Entry
 	if !incoming.overwrite && (!sameFormat(p.Descriptor, described) || !ddl.SameColumns(p.Columns, described.Columns)) {
-		old, err := warehouse.Visible(place)
-		switch {
-		case err != nil:
-			return place, false, err
-		case len(old) == 0:
-		case !sameFormat(p.Descriptor, described):
-			return place, false, fmt.Errorf("the files of partition %s are not in the format that %s has now, so none can be added; use INSERT OVERWRITE", name, table)
-		default:
-			described.Columns = p.Columns
-			d.Warn(fmt.Sprintf("Partition %s keeps the columns that %s had when it was made; ALTER TABLE … CASCADE would bring it up to date", name, table))
-		}
+		staying, err = warehouse.Visible(place)
+	}
+	switch old := len(staying) > 0; {
+	case err != nil:
+		return place, false, err
+	case old && !sameFormat(p.Descriptor, described):
+		return place, false, fmt.Errorf("the files of partition %s are not in the format that %s has now, so none can be added; use OVERWRITE", name, table)
+	case (old || incoming.loaded) && !ddl.SameColumns(p.Columns, described.Columns):
+		described.Columns = p.Columns
+		d.Warn(fmt.Sprintf("Partition %s keeps the columns that %s had when it was made; ALTER TABLE … CASCADE would bring it up to date", name, table))
 	}
 	p.Descriptor = described
 	ddl.DropStatistics(p.Parameters)

@@ -88,7 +88,7 @@ func (e *Env) checkAltered(ctx context.Context, t, altered *catalog.Table, s *sy
 		return e.followColumns(ctx, altered, s)
 	case *syntax.SetBuckets, *syntax.SetSkew:
 		return checkColumns(s, altered)
-	case *syntax.SetSerDe, *syntax.SetProperties:
+	case *syntax.SetProperties:
 		// A table that was readable must stay so; one that was not may be mended step by step.
 		if _, err := registry.Find(t.Storage(nil)); err == nil && t.CheckUsable() == nil && !t.IsView() {
 			return e.checkTable(s, altered)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/howdah-mr/howdah/internal/catalog"
 	"github.com/howdah-mr/howdah/internal/conf"
@@ -128,7 +129,7 @@ func (e *Env) discover(at syntax.Node, t *catalog.Table, dir fs.Path, values []s
 // directoryValue returns the value in a directory's name, in the spelling that statements give it.
 func directoryValue(key catalog.Column, name string) (string, bool) {
 	keys, values, ok := format.ParsePartitionName(name)
-	if !ok || !strings.EqualFold(keys[0], key.Name) || values[0] == "" {
+	if !ok || !strings.EqualFold(keys[0], key.Name) || values[0] == "" || strings.ContainsFunc(name, unicode.IsControl) {
 		return "", false
 	}
 	if key.Type.IsText() || values[0] == format.DefaultPartition {

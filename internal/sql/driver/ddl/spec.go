@@ -107,7 +107,7 @@ func (m term) holds(t *types.Type, value string) bool {
 	a, aOK := parsePartitionValue(t, value)
 	b, bOK := parsePartitionValue(t, m.text)
 	if !aOK || !bOK {
-		return m.op == "=" && same || m.op == "<>" && !same && value != format.DefaultPartition
+		return m.op == "=" && same || m.op == "<>" && !same
 	}
 	switch order := types.Compare(t, a, b); {
 	case order < 0:

@@ -116,15 +116,10 @@ func (c *Change) committed(file fs.Path) {
 	if c.staging != nil {
 		c.staging.made, c.staging.emptied = false, file.FS == nil && len(c.steps) == 1
 	}
-	for _, s := range c.steps {
-		if h := c.work.held[s.from]; h.lease != nil {
-			h.lease.follow(s.to)
-		}
-	}
 	if file.FS == nil {
 		return
 	}
-	err := c.work.fillTrash(c.trash)
+	err := errors.Join(c.work.fillTrash(c.trash), c.dropMovedLeases(file))
 	if err == nil {
 		err = c.withdraw(file)
 	}

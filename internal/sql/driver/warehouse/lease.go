@@ -5,6 +5,8 @@ import (
 	"errors"
 	"math/rand/v2"
 	"path"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -26,9 +28,9 @@ const (
 type lease struct {
 	term  time.Duration
 	ahead time.Duration // of the file system's clock over ours
+	path  fs.Path
 
 	mu      sync.Mutex
-	path    fs.Path
 	renewed time.Time
 	timer   *time.Timer // nil once released
 }
@@ -70,27 +72,40 @@ func (l *lease) lapsed() bool {
 	return wallClock().Sub(l.renewed) > l.term*3/4
 }
 
-func (l *lease) stop() fs.Path {
+func (l *lease) stop() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.timer != nil {
 		l.timer.Stop()
 		l.timer = nil
 	}
-	return l.path
 }
 
-// follow notes that the locked directory, with the lease file in it, is now dir.
-func (l *lease) follow(dir fs.Path) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.path = dir.Join(controlDir, l.path.Base())
+// dropMovedLeases removes the lease that the owner of an intent took along by renaming a table's directory.
+func (in *intent) dropMovedLeases(file fs.Path) error {
+	if !slices.ContainsFunc(in.edits, func(e edit) bool { return e.op == opAlterTable && e.altered.Location != e.table.Location }) {
+		return nil
+	}
+	session, _, _ := strings.Cut(file.Base(), "-")
+	for _, s := range in.steps {
+		entries, err := controlEntries(s.to)
+		for _, entry := range entries {
+			if strings.HasPrefix(entry.Name, session) && path.Ext(entry.Name) == writeLease {
+				err = errors.Join(err, entry.Path.Remove())
+				_ = entry.Path.Dir().Remove() // only if it is empty
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (l *lease) release() {
-	p := l.stop()
-	_ = p.Remove()       // or else it lapses
-	_ = p.Dir().Remove() // only if it is empty
+	l.stop()
+	_ = l.path.Remove()       // or else it lapses
+	_ = l.path.Dir().Remove() // only if it is empty
 }
 
 // takeLease announces itself in dir and then looks for rivals, so of two that come at once at least

@@ -39,7 +39,8 @@ const (
 )
 
 func (w *Work) note(kind string, p fs.Path) error {
-	if len(w.ledger.current) == 0 {
+	if !w.noted {
+		w.noted = true
 		return w.ledger.add(entry{noteStatement, w.identity()}, entry{kind, p.String()})
 	}
 	return w.ledger.add(entry{kind, p.String()})

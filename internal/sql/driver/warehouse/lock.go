@@ -52,6 +52,7 @@ func (h hold) release() {
 type Work struct {
 	*Warehouse
 	where    string // the statement's place, for those who wait
+	noted    bool   // the ledger names the statement
 	held     map[fs.Path]hold
 	stagings []*Staging
 	precious []fs.Path // found when first needed

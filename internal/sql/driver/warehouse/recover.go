@@ -144,6 +144,9 @@ func (w *Work) finish(ctx context.Context, file fs.Entry) error {
 		if err := w.redo(context.WithoutCancel(ctx), in); err != nil {
 			return err
 		}
+		if err := in.dropMovedLeases(file.Path); err != nil {
+			return err
+		}
 		w.Warn("Finished an interrupted change to " + in.origin.String())
 	}
 	if err := removeIntent(file.Path); err != nil {

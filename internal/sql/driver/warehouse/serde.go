@@ -76,7 +76,7 @@ func (c completing) Partitions(ctx context.Context, t *catalog.Table, names []st
 	partitions, err := c.Catalog.Partitions(ctx, t, names)
 	for _, p := range partitions {
 		if p.SerDe == t.SerDe && registry.Container(p.InputFormat) == "AVRO" {
-			p.Columns = t.Columns // its files are matched to the table by name
+			p.Columns = t.Columns // without parsing the schema again for each
 		} else if t.Unusable == nil && err == nil {
 			err = imposeColumns(t, p, &p.Descriptor)
 		}
