@@ -90,7 +90,7 @@ func TestFaults(t *testing.T) {
 				clean.checkTidy()
 				// The last point is a power cut just after the statement has succeeded.
 				for n := int64(1); n <= clean.calls+1; n++ {
-					if *thorough || random.IntN(50) == 0 || fault == powerCut && n > clean.calls {
+					if *thorough || random.IntN(20) == 0 || fault == powerCut && n > clean.calls {
 						points.Add(1)
 						newTrial(t, template, fault, n).check(statement, before, after)
 					}

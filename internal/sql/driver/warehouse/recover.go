@@ -29,7 +29,7 @@ const (
 func (w *Work) settle(ctx context.Context, dir fs.Path, mode Mode) (outcome, error) {
 	// A change that moves or drops dir itself keeps its intent in the parent.
 	if parent := dir.Dir(); parent != dir && w.Holds(parent) == 0 {
-		if pending, err := w.concerns(parent, dir); err != nil {
+		if pending, err := w.concerns(ctx, parent, dir); err != nil {
 			return 0, err
 		} else if pending {
 			return lockAgain, w.settleFirst(ctx, dir, parent)
@@ -75,8 +75,8 @@ func controlEntries(dir fs.Path) ([]fs.Entry, error) {
 	return entries, err
 }
 
-// concerns reports whether an intent in parent touches dir.
-func (w *Work) concerns(parent, dir fs.Path) (bool, error) {
+// concerns reports whether an intent in parent touches dir. In passing it tidies up after dead processes there.
+func (w *Work) concerns(ctx context.Context, parent, dir fs.Path) (bool, error) {
 	entries, err := controlEntries(parent)
 	if errors.Is(err, fs.ErrPermission) {
 		return false, nil
@@ -93,8 +93,24 @@ func (w *Work) concerns(parent, dir fs.Path) (bool, error) {
 		if in != nil && slices.ContainsFunc(in.paths(), dir.Contains) {
 			return true, nil
 		}
+		if f, err := w.flockStaging(stagingOf(entry.Path)); err == nil {
+			f.Close()
+			w.settleInPassing(ctx, parent)
+		}
 	}
 	return false, err
+}
+
+// settleInPassing settles a directory that the statement does not need, unless that would take a wait.
+func (w *Work) settleInPassing(ctx context.Context, dir fs.Path) {
+	ctx, cancel := context.WithTimeout(ctx, patience/10)
+	defer cancel()
+	_ = w.Lock(ctx, dir, Shared) // whoever needs it gets the error
+	w.Unlock(dir)
+}
+
+func stagingOf(intent fs.Path) fs.Path {
+	return fs.Path{FS: intent.FS, Name: strings.TrimSuffix(intent.Name, intentSuffix)}
 }
 
 // settleFirst lets go of dir and settles other.
@@ -152,8 +168,7 @@ func (w *Work) finish(ctx context.Context, file fs.Entry) error {
 	if err := removeIntent(file.Path); err != nil {
 		return err
 	}
-	staging := file.Path.Dir().Join(strings.TrimSuffix(file.Name, intentSuffix))
-	_ = w.removeStaging(staging) // or else a later sweep does
+	_ = w.removeStaging(stagingOf(file.Path)) // or else a later sweep does
 	return nil
 }
 
