@@ -257,6 +257,9 @@ func appendZoneName(dst []byte, t *moment) []byte {
 	const javaNames = "/Bangkok=ICT /Ho_Chi_Minh=ICT /Singapore=SGT /Kuala_Lumpur=MYT /Dhaka=BDT /Kathmandu=NPT /Dubai=GST " +
 		"/Riyadh=AST /Tehran=IRST /Istanbul=TRT /Sao_Paulo=BRT /Buenos_Aires=ART /Bogota=COT /Lima=PET /Santiago=CLT "
 	name, _ := time.Unix(t.instant.Hi, 0).In(t.zone).Zone()
+	if name == "LMT" { // Java names the times before standard time as it does those of 1970
+		name, _ = time.Unix(0, 0).In(t.zone).Zone()
+	}
 	if name != "" && isLetter(name[0]) {
 		return append(dst, name...)
 	}

@@ -115,6 +115,10 @@ func (s summary) resolve(c *call) (*Aggregate, error) {
 		return nil, err
 	}
 	t := c.args[0].Type
+	if t.IsText() {
+		return &Aggregate{Params: []*types.Type{t}, Result: types.Double, State: sumState(types.Double),
+			New: func() Accumulator { return &textSum{floatSum{summary: s}, vector.New(types.Double)} }}, nil
+	}
 	if !isExact(t) {
 		return &Aggregate{Params: []*types.Type{types.Double}, Result: types.Double, State: sumState(types.Double),
 			New: func() Accumulator { return &floatSum{summary: s} }}, nil
@@ -196,6 +200,21 @@ func (a *floatSum) Result(out *vector.Vector, start, end int) error {
 		}
 	}
 	return nil
+}
+
+// textSum adds text. As in Hive, text that is no number counts as zero, not as NULL.
+type textSum struct {
+	floatSum
+	numbers *vector.Vector
+}
+
+func (a *textSum) Update(groups []int32, args []*vector.Vector, n int) {
+	a.numbers.Reset(n)
+	a.numbers.AddNulls(args...)
+	for i := range n {
+		a.numbers.Floats[i], _ = types.ParseFloat(args[0].At(i), 64)
+	}
+	a.floatSum.Update(groups, []*vector.Vector{a.numbers}, n)
 }
 
 // exactSum adds integers or decimals in 128 bits, so that only the end result need be checked.

@@ -1,6 +1,7 @@
 package function
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -185,19 +186,25 @@ func sortArray(c *call, t *types.Type) scalarResolver {
 	})
 }
 
-// compareElements is [vector.Compare], but takes the entries of maps in the order of their keys.
+// compareElements is [vector.Compare], but orders maps by their size and then by their entries in the order of their keys.
 func compareElements(v *vector.Vector, i, j int) int {
-	if v.Type.Kind != types.KindMap || v.IsNull(i) || v.IsNull(j) {
+	if isOrdered(v.Type) || v.IsNull(i) || v.IsNull(j) {
 		return vector.Compare(v, i, v, j)
 	}
-	keys, values := v.Children[0], v.Children[1]
-	byKey := func(a, b int) int { return vector.Compare(keys, a, keys, b) }
-	return slices.CompareFunc(slices.SortedFunc(elements(v, i), byKey), slices.SortedFunc(elements(v, j), byKey), func(a, b int) int {
-		if order := byKey(a, b); order != 0 {
-			return order
+	byChildren := func(a, b int) (order int) {
+		for _, child := range v.Children {
+			order = cmp.Or(order, compareElements(child, a, b))
 		}
-		return compareElements(values, a, b)
-	})
+		return order
+	}
+	switch v.Type.Kind {
+	case types.KindArray:
+		return slices.CompareFunc(slices.Collect(elements(v, i)), slices.Collect(elements(v, j)), byChildren)
+	case types.KindMap:
+		a, b := slices.SortedFunc(elements(v, i), byChildren), slices.SortedFunc(elements(v, j), byChildren)
+		return cmp.Or(cmp.Compare(len(a), len(b)), slices.CompareFunc(a, b, byChildren))
+	}
+	return byChildren(i, j)
 }
 
 func sortArrayBy(c *call, t *types.Type) scalarResolver {

@@ -127,6 +127,8 @@ func findConversion(env *Env, from, to *types.Type) conversion {
 
 func textConversion(env *Env, from, to *types.Type) conversion {
 	switch isBytes := from.Layout() == types.LayoutBytes; {
+	case from.Kind == types.KindChar && to.Kind == types.KindBinary:
+		return convertBy(func(r *row) { r.setBuffer(types.AppendChar(r.buffer(), r.bytes(0), from.Length)) })
 	case isBytes && (to.Length == 0 || to.Kind == types.KindVarchar && 0 < from.Length && from.Length <= to.Length):
 		return unchanged()
 	case isBytes:

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/howdah-mr/howdah/internal/types"
-	"github.com/howdah-mr/howdah/internal/vector"
 )
 
 // keyPrecision marks a decimal type that exists only to be compared. A cast to it
@@ -18,7 +17,7 @@ const keyPrecision = types.MaxPrecision + 1
 // CommonType returns the type that holds values of all the given types, as the branches of
 // CASE, IF and COALESCE and the elements of array() need. Text wins over numbers and dates.
 func CommonType(list ...*types.Type) (*types.Type, error) {
-	return fold(list, commonType, "%s and %s have no common type; cast one to the other")
+	return fold(slices.Concat(splitTexts(list)), commonType, "%s and %s have no common type; cast one to the other")
 }
 
 // UnionType is [CommonType] for the columns of a UNION, which does not mix text, numbers and dates.
@@ -38,8 +37,7 @@ func ComparisonType(env *Env, args ...Arg) (*types.Type, error) {
 			variable = append(variable, arg.Type)
 		}
 	}
-	const refusal = "%s and %s cannot be compared"
-	anchor, err := fold(variable, comparisonType, refusal)
+	anchor, err := compareAll(variable)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +46,7 @@ func ComparisonType(env *Env, args ...Arg) (*types.Type, error) {
 			variable = append(variable, arg.Type)
 		}
 	}
-	return fold(variable, comparisonType, refusal)
+	return compareAll(variable)
 }
 
 func checkStrictComparison(env *Env, a, b *types.Type) error {
@@ -82,15 +80,27 @@ func holdsExactly(env *Env, t *types.Type, constant Arg) bool {
 	return err1 == nil && err2 == nil && back.Equal(direct)
 }
 
-// fold joins types pairwise. Text comes last, because what it becomes depends on all the others.
-func fold(list []*types.Type, join func(a, b *types.Type) *types.Type, refusal string) (*types.Type, error) {
-	list = slices.Clone(list)
-	slices.SortStableFunc(list, func(a, b *types.Type) int { return vector.Bit(a.IsText()) - vector.Bit(b.IsText()) })
-	result := types.Void
-	for i, t := range list {
-		if i > 0 && list[i-1].IsText() && !result.IsText() {
-			break // the first text has settled it
+// compareAll returns the comparison type of several types. Text comes last, because what it becomes depends on all the others.
+func compareAll(list []*types.Type) (*types.Type, error) {
+	texts, others := splitTexts(list)
+	text, _ := UnionType(texts...) // they always have one
+	return fold(append(others, text), comparisonType, "%s and %s cannot be compared")
+}
+
+func splitTexts(list []*types.Type) (texts, others []*types.Type) {
+	for _, t := range list {
+		if t.IsText() {
+			texts = append(texts, t)
+		} else {
+			others = append(others, t)
 		}
+	}
+	return texts, others
+}
+
+func fold(list []*types.Type, join func(a, b *types.Type) *types.Type, refusal string) (*types.Type, error) {
+	result := types.Void
+	for _, t := range list {
 		joined := join(result, t)
 		if joined == nil {
 			return nil, fmt.Errorf(refusal, result, t)

@@ -22,6 +22,9 @@ import (
 	"github.com/howdah-mr/howdah/internal/vector"
 )
 
+// aSequence is text or binary, read as bytes.
+var aSequence = param{from: texts | binaries, to: types.String}
+
 func encodingFunctions() []Func {
 	digested := param{from: aTextual.from | binaries, to: types.String}
 	return []Func{
@@ -35,7 +38,7 @@ func encodingFunctions() []Func {
 		{Name: "sha1", Aliases: []string{"sha"}, Usage: "sha1(text)", Doc: "The SHA-1 digest in hexadecimal.", Examples: shows("sha1('abc')", "a9993e364706816aba3e25717850c26c9cd0d89d"),
 			scalar: returns(types.String, digested).byNew(func(*call) step { return digest(sha1.New()) })},
 		{Name: "sha2", Usage: "sha2(text, bits)", Doc: "The SHA-2 digest of 224, 256 (or 0), 384 or 512 bits; NULL for other sizes.",
-			Examples: shows("substr(sha2('abc', 256), 1, 8)", "ba7816bf"), scalar: returns(types.String, aBinary, anInteger).byNew(sha2)},
+			Examples: shows("substr(sha2('abc', 256), 1, 8)", "ba7816bf"), scalar: returns(types.String, aSequence, anInteger).byNew(sha2)},
 		{Name: "aes_encrypt", Usage: "aes_encrypt(text, key)", Doc: "AES in ECB mode with PKCS #5 padding, as Hive does it. NULL unless the key has 16, 24 or 32 bytes.",
 			Examples: shows("length(aes_encrypt('abc', '0123456789abcdef'))", "16"), scalar: withCipher(encrypt)},
 		{Name: "aes_decrypt", Usage: "aes_decrypt(binary, key)", Doc: "The inverse of aes_encrypt; NULL if the key or the data is wrong.",
@@ -47,7 +50,7 @@ func encodingFunctions() []Func {
 		{Name: "unhex", Usage: "unhex(text)", Doc: "The bytes that hexadecimal digits spell; NULL for other text.", Examples: shows("unhex('4869')", "Hi"),
 			scalar: returns(types.Binary, aTextual).by(unhex)},
 		{Name: "base64", Usage: "base64(binary)", Doc: "The bytes in base64.", Examples: shows("base64(binary('Hi'))", "SGk="),
-			scalar: returns(types.String, aBinary).by(func(r *row) { r.setBuffer(base64.StdEncoding.AppendEncode(r.buffer(), r.bytes(0))) })},
+			scalar: returns(types.String, aSequence).by(func(r *row) { r.setBuffer(base64.StdEncoding.AppendEncode(r.buffer(), r.bytes(0))) })},
 		{Name: "unbase64", Usage: "unbase64(text)", Doc: "The bytes that base64 spells, in either alphabet. Other characters are skipped.", Examples: shows("unbase64('SG k')", "Hi"),
 			scalar: returns(types.Binary, aTextual).by(func(r *row) { r.setBuffer(appendUnbase64(r.buffer(), r.text(0))) })},
 		{Name: "encode", Usage: "encode(text, charset)", Doc: "The text as bytes of US-ASCII, ISO-8859-1, UTF-8, UTF-16, UTF-16BE or UTF-16LE.",
@@ -97,7 +100,7 @@ func sha2(*call) step {
 }
 
 func withCipher(apply func(*row, cipher.Block)) scalarResolver {
-	return returns(types.Binary, aBinary, aBinary).byNew(func(*call) step {
+	return returns(types.Binary, aSequence, aSequence).byNew(func(*call) step {
 		ciphers := memo[cipher.Block]{compile: func(key string) (cipher.Block, error) { return aes.NewCipher([]byte(key)) }}
 		return func(r *row) {
 			if block, err := ciphers.get(r.text(1)); r.nullUnless(err == nil) {

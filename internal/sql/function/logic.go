@@ -3,6 +3,7 @@ package function
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
@@ -95,11 +96,17 @@ func truthTest(value, negate bool) scalarResolver {
 func extremeArgument(direction int) scalarResolver {
 	primitive := param{from: primitives}
 	return typed(func(c *call) scalarResolver {
-		t, err := fold(c.types(), comparisonType, "%s and %s")
-		if err != nil || t.Precision == keyPrecision { // Hive falls back on doubles
-			if t, err = UnionType(c.types()...); err != nil {
-				t = types.Double
-			}
+		t, err := compareAll(c.types())
+		switch {
+		case err != nil:
+			t, err = CommonType(c.types()...)
+		case t.Precision == keyPrecision && slices.ContainsFunc(c.types(), (*types.Type).IsText):
+			t = types.Double
+		case t.Precision == keyPrecision:
+			t, err = UnionType(c.types()...)
+		}
+		if err != nil {
+			return refuse(c.errorf("%w", err))
 		}
 		return returns(t, repeated(as(t))).byKernel(func(*call) Kernel { return extremeKernel(direction) })
 	}, primitive, repeated(primitive))

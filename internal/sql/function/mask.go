@@ -63,6 +63,8 @@ func masking(counts int, hidden func(n, length int) (from, to int)) scalarResolv
 		m.hidden = hidden
 		s := returns(t, repeated(anything))
 		switch {
+		case t.Kind == types.KindChar: // Hive gives the longest char
+			return returns(types.Char(types.MaxCharLength), repeated(anything)).by(m.text)
 		case t.IsText():
 			return s.by(m.text)
 		case t.IsInteger():
@@ -100,7 +102,7 @@ func readMask(c *call, counts int) *mask {
 }
 
 func (m *mask) text(r *row) {
-	s, t := r.text(0), r.out.Type
+	s, t := r.text(0), r.args[0].Type
 	if t.Kind == types.KindChar { // the padding is masked too
 		s = string(types.AppendChar(nil, r.bytes(0), t.Length))
 	}

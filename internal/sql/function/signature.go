@@ -41,8 +41,9 @@ var (
 	aCount     = param{from: numbers | texts, to: types.BigInt} // an integer where Hive converts other types to one
 	aDouble    = param{from: numbers | texts, to: types.Double}
 	aText      = param{from: texts, to: types.String}
+	aTextual   = param{from: texts | numbers | datetimes, to: types.String}
 	aString    = param{from: primitives, to: types.String}
-	aBinary    = param{from: texts | binaries, to: types.Binary}
+	aBytes     = param{from: texts | binaries}
 	aDate      = param{from: texts | datetimes, to: types.Date}
 	aTimestamp = param{from: texts | datetimes, to: types.Timestamp}
 	anArray    = param{from: arrays}

@@ -11,12 +11,6 @@ import (
 	"github.com/howdah-mr/howdah/internal/vector"
 )
 
-var (
-	// aTextual is a string where Hive converts anything but booleans and binary to one.
-	aTextual = param{from: texts | numbers | datetimes, to: types.String}
-	aBytes   = param{from: texts | binaries}
-)
-
 func stringFunctions() []Func {
 	return []Func{
 		{Name: "concat", Usage: "concat(a, ...), a || b", Doc: "The arguments joined as text; NULL if any is.", Examples: shows("concat('a', 1, 2.5)", "a12.5"),
