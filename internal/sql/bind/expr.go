@@ -125,27 +125,44 @@ func (b *binder) coalesce(at syntax.Node, args []plan.Expr) plan.Expr {
 // in binds x IN (…), where args holds x and then the list.
 func (b *binder) in(c *syntax.Call, args []plan.Expr) plan.Expr {
 	checkArity(c, args, 2, len(args))
-	if row, ok := args[0].(*plan.Call); ok && row.Name == "struct" {
-		return b.rowIn(c, row, args[1:])
+	if row, ok := c.Args[0].(*syntax.Call); ok && row.Name == "struct" && args[0].ResultType().Kind == types.KindStruct {
+		return b.rowIn(c, args[0], args[1:])
 	}
-	return plan.Predicate(plan.FormIn, b.comparable(c, args)...)
+	converted := b.comparable(c, args)
+	kept := converted[:1]
+	for i, candidate := range converted[1:] {
+		// As in Hive, 'abc' is simply no match for a number, and does not make NOT IN unknown.
+		if !isNull(candidate) || isNull(args[i+1]) {
+			kept = append(kept, candidate)
+		}
+	}
+	if len(kept) == 1 {
+		return plan.And(b.call(c, "isnull", args[0]), plan.Null(types.Boolean))
+	}
+	return plan.Predicate(plan.FormIn, kept...)
+}
+
+func isNull(e plan.Expr) bool {
+	literal, ok := e.(*plan.Literal)
+	return ok && literal.Value.Null
 }
 
 // rowIn writes (a, b) IN ((1, 2), …) as a = 1 AND b = 2 OR …, which gives NULL its meaning
 // in SQL and lets the optimizer prune partitions by it.
-func (b *binder) rowIn(c *syntax.Call, row *plan.Call, candidates []plan.Expr) plan.Expr {
+func (b *binder) rowIn(c *syntax.Call, row plan.Expr, candidates []plan.Expr) plan.Expr {
+	width := len(row.ResultType().Fields)
 	return or(mapSlice(candidates, func(candidate plan.Expr) plan.Expr {
 		b.weigh(c, row)
 		t := candidate.ResultType()
 		if t.Kind == types.KindVoid {
 			return plan.Null(types.Boolean)
 		}
-		if t.Kind != types.KindStruct || len(t.Fields) != len(row.Args) {
-			failAs(codeBadArguments, c, "IN compares a row of %d values with a value of type %s", len(row.Args), t)
+		if t.Kind != types.KindStruct || len(t.Fields) != width || width == 0 {
+			failAs(codeBadArguments, c, "IN compares a row of %d values with a value of type %s", width, t)
 		}
-		equal := make([]plan.Expr, len(row.Args))
-		for i, x := range row.Args {
-			equal[i] = b.call(c, "=", x, fieldAt(candidate, i))
+		equal := make([]plan.Expr, width)
+		for i := range equal {
+			equal[i] = b.call(c, "=", fieldAt(row, i), fieldAt(candidate, i))
 		}
 		return plan.And(equal...)
 	}))
@@ -222,6 +239,9 @@ func (b *binder) anySubquery(in place, s *syntax.Subquery, op string, rel relati
 	for i, c := range rel.columns {
 		pair := b.comparable(s, []plan.Expr{b.expr(in, left[i]), c.Ref()})
 		result.Operands, converted.Outputs = append(result.Operands, pair[0]), append(converted.Outputs, b.assign(c.Name, pair[1]))
+		if op == "=" && c.Type.IsText() && !pair[1].ResultType().IsText() { // as in [binder.in]
+			converted.Input = filter(converted.Input, or([]plan.Expr{b.call(s, "isnull", c.Ref()), b.call(s, "isnotnull", pair[1])}))
+		}
 	}
 	return result
 }

@@ -92,6 +92,11 @@ func (b *binder) branch(target Target, source func(*syntax.Query) relation) plan
 	}
 	w := newWrite(branch, target)
 	supplied := w.suppliedColumns(branch.Columns)
+	for _, v := range branch.Partition {
+		if v.Expr == nil && branch.Columns != nil && !slices.Contains(branch.Columns, v.Column) {
+			fail(v, "the column list lacks the dynamic partition column %q", v.Column)
+		}
+	}
 	q := branch.Query
 	var rel relation
 	if v, ok := q.Body.(*syntax.Values); ok && q.OrderBy == nil && q.Limit == nil {
@@ -137,11 +142,6 @@ func (w write) suppliedColumns(names []string) []int {
 		}
 		return i
 	})
-	for _, key := range w.columns[len(w.table.Columns):] {
-		if _, missing := positions[key.Name]; missing {
-			fail(w.at, "the column list lacks the dynamic partition column %q", key.Name)
-		}
-	}
 	return supplied
 }
 
