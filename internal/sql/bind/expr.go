@@ -41,7 +41,7 @@ func (b *binder) exprs(in place, list []syntax.Expr) []plan.Expr {
 	return mapSlice(list, func(e syntax.Expr) plan.Expr { return b.expr(in, e) })
 }
 
-// arguments binds the arguments of a call, where * stands for all columns.
+// arguments binds the arguments of a call, where * stands for all but the partition columns.
 func (b *binder) arguments(in place, c *syntax.Call) []plan.Expr {
 	args := make([]plan.Expr, 0, len(c.Args))
 	for _, arg := range c.Args {
@@ -50,7 +50,9 @@ func (b *binder) arguments(in place, c *syntax.Call) []plan.Expr {
 			continue
 		}
 		for _, o := range b.expand(in, arg) {
-			args = append(args, o.expr)
+			if !o.partition {
+				args = append(args, o.expr)
+			}
 		}
 	}
 	return args

@@ -122,7 +122,7 @@ func (b *binder) project(k *block, input plan.Node, s *syntax.Select, order *ord
 	rel := relation{node: selected, columns: named(columns, "")}
 	for i, o := range k.outputs {
 		first := k.aliases[o.name][0]
-		rel.columns[i].table = o.table
+		rel.columns[i].table, rel.columns[i].partition = o.table, o.partition
 		rel.columns[i].repeated = first < i && plan.Equal(k.outputs[first].expr, o.expr)
 	}
 	if s.Distinct {

@@ -22,6 +22,8 @@ type column struct {
 	merged bool
 	// repeated marks the same value under the same name again, as in SELECT a, a. Only * reaches it.
 	repeated bool
+	// partition marks a partition column, which Hive leaves out of the * in f(*).
+	partition bool
 	// request is set on a virtual column, which * leaves out. It makes the plan produce the column.
 	request func()
 }

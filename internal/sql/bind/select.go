@@ -28,6 +28,7 @@ type output struct {
 	at          syntax.Node
 	name, table string
 	expr        plan.Expr
+	partition   bool // as in [column]
 }
 
 // selectFrom binds the clauses of s that follow FROM, and those of q.
@@ -128,7 +129,9 @@ func (b *binder) expand(in place, e syntax.Expr) []output {
 		return nil
 	}
 	b.spend(e, len(columns))
-	return mapSlice(columns, func(c column) output { return output{at: e, name: c.Name, table: c.table, expr: c.Ref()} })
+	return mapSlice(columns, func(c column) output {
+		return output{at: e, name: c.Name, table: c.table, expr: c.Ref(), partition: c.partition}
+	})
 }
 
 // expandStruct expands s.* to the fields of the struct s.

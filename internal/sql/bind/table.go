@@ -92,6 +92,9 @@ func (b *binder) scan(t *catalog.Table) relation {
 	add(plan.FromData, t.Columns)
 	add(plan.FromPartition, t.PartitionKeys)
 	rel := newRelation(scan)
+	for i := range t.PartitionKeys {
+		rel.columns[len(t.Columns)+i].partition = true
+	}
 	virtual := func(source plan.ColumnSource, name string, t *types.Type) column {
 		c := plan.ScanColumn{Column: b.ids.New(name, t), Source: source}
 		return column{Column: c.Column, request: sync.OnceFunc(func() { scan.Outputs = append(scan.Outputs, c) })}
