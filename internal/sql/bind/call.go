@@ -108,6 +108,9 @@ func (b *binder) form(c *syntax.Call, args []plan.Expr) plan.Expr {
 	case "between":
 		checkArity(c, args, 3, 3)
 		b.weigh(c, args[0])
+		if args[1].ResultType().IsText() != args[2].ResultType().IsText() { // all three compare as one type
+			args = b.comparable(c, args)
+		}
 		return plan.And(b.call(c, ">=", args[0], args[1]), b.call(c, "<=", args[0], args[2]))
 	}
 	if t := castFunction(c.Name); t != nil {

@@ -148,7 +148,11 @@ func (p *parser) selectClause() *Select {
 	if p.at("transform", "(") {
 		pos := p.pos()
 		p.take()
-		s.Transform = p.transform(pos, parenList(p, p.exprOrStar))
+		var args []Expr
+		if !p.accept("(", ")") {
+			args = parenList(p, p.exprOrStar)
+		}
+		s.Transform = p.transform(pos, args)
 		return s
 	}
 	s.Distinct = p.acceptAny("distinct", "all") == "distinct"
