@@ -163,6 +163,9 @@ func describeChoice(words []string) string {
 // unexpected fails at the next token, where wanted should have been.
 func (p *parser) unexpected(wanted string) {
 	const longest = 40
+	if p.triedAt > p.index && p.peek(0).kind == wordToken && isReserved(p.peek(0).text) { // as in GROUP without BY
+		p.index, wanted = p.triedAt, describeChoice(slices.Compact(p.tried))
+	}
 	t := p.peek(0)
 	found := "the end of the statement"
 	if t.kind != endToken {
@@ -179,6 +182,12 @@ func (p *parser) advice(wanted string) string {
 	}
 	if wanted == "a name" && t.kind == wordToken {
 		return fmt.Sprintf("; it is a keyword, so write `%s` to use it as a name", t.text)
+	}
+	if t.is(":") && p.peek(1).is(":") {
+		return "; write CAST(x AS type)"
+	}
+	if t.is("(") && p.index > 0 && p.peek(-1).is("filter") {
+		return "; HiveQL has no FILTER, so put if(condition, x, NULL) inside the aggregate"
 	}
 	// A misspelt keyword is often taken for an alias, and the error shows one token later.
 	for i := min(p.triedAt, len(p.tokens)-1); i >= max(p.index-1, 0); i-- {

@@ -81,6 +81,7 @@ var badStatements = map[string]string{
 	"selct 1":                              `q.hql:3:1: expected a statement but found "selct"; did you mean SELECT?`,
 	"select a form t":                      `q.hql:3:15: expected the end of the statement but found "t"; did you mean FROM?`,
 	"select a,\nfrom t":                    `q.hql:4:1: expected an expression but found "from"; remove the comma before it`,
+	"select a from t group a":              `q.hql:3:23: expected BY but found "a"`,
 	"select 1\nselect 2":                   "is a semicolon missing before it?",
 	"create table t (order int)":           "write `order` to use it as a name",
 	"create table t (a strng)":             `expected a type but found "strng"; did you mean STRING?`,
