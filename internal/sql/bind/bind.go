@@ -99,11 +99,12 @@ type binder struct {
 	views    []string // being expanded, outermost first
 	macros   []string // likewise
 
-	tables   map[string]*catalog.Table
-	reads    []*catalog.Table
-	volatile int // calls so far of functions such as rand()
-	steps    int
-	depth    int // of queries
+	tables      map[string]*catalog.Table
+	reads       []*catalog.Table
+	unqualified []syntax.Name // the statement's own names of tables that lack a database
+	volatile    int           // calls so far of functions such as rand()
+	steps       int
+	depth       int // of queries
 }
 
 func run[T any](ctx context.Context, env *Env, bind func(*binder) T) (result T, err error) {

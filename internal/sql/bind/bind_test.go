@@ -128,3 +128,19 @@ func FuzzBind(f *testing.F) {
 		}
 	})
 }
+
+func TestViewTextMeansTheSameAnywhere(t *testing.T) {
+	stmt, err := syntax.Parse("CREATE VIEW v AS WITH c AS (SELECT a FROM\n t) SELECT * FROM c, (SELECT 1 FROM default.t) x LIMIT 1", syntax.Pos{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	create := stmt.(*syntax.CreateView)
+	view, err := newEnv(t).View(t.Context(), create.Name, []string{"n", "one"}, create.As, create.Text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = "SELECT `a` AS `n`, `_c0` AS `one` FROM (WITH c AS (SELECT a FROM\n `default`.t) SELECT * FROM c, (SELECT 1 FROM default.t) x LIMIT 1) `v`"
+	if view.ExpandedText != want {
+		t.Errorf("got  %s\nwant %s", view.ExpandedText, want)
+	}
+}

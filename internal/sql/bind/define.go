@@ -17,8 +17,8 @@ import (
 // View is a checked definition of a view.
 type View struct {
 	Columns []Column
-	// ExpandedText names each column, so the view keeps them when its tables gain others.
-	// Tables in it that have no database are those of the current one.
+	// ExpandedText names each column and the database of each table, so it means the same to any
+	// reader, and after its tables gain columns.
 	ExpandedText string
 }
 
@@ -26,7 +26,8 @@ type View struct {
 func (env *Env) View(ctx context.Context, name syntax.Name, names []string, q *syntax.Query, text string) (*View, error) {
 	return run(ctx, env, func(b *binder) *View {
 		b.views = []string{cmp.Or(name.Database, env.Database) + "." + name.Name}
-		view := &View{Columns: describe(b.query(q, nil)), ExpandedText: text}
+		view := &View{Columns: describe(b.query(q, nil))}
+		view.ExpandedText = syntax.Qualify(text, q.Pos, env.Database, b.unqualified)
 		if len(names) > 0 && len(names) != len(view.Columns) {
 			fail(name, "the view names %d columns, but its query has %d", len(names), len(view.Columns))
 		}
@@ -42,7 +43,7 @@ func (env *Env) View(ctx context.Context, name syntax.Name, names []string, q *s
 			view.Columns[i].Name = name
 		}
 		if slices.ContainsFunc(view.Columns, func(c Column) bool { return c.Table != "" }) || len(names) > 0 {
-			view.ExpandedText = selectByName(inner, view.Columns, text, name.Name)
+			view.ExpandedText = selectByName(inner, view.Columns, view.ExpandedText, name.Name)
 		}
 		return view
 	})

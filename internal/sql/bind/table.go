@@ -38,6 +38,9 @@ func (b *binder) table(ref *syntax.Table) relation {
 	if !slices.Contains(b.reads, t) {
 		b.reads = append(b.reads, t)
 	}
+	if ref.Database == "" {
+		b.unqualified = append(b.unqualified, ref.Name)
+	}
 	database := t.Database
 	if ref.Alias != "" {
 		database = ""
@@ -109,9 +112,9 @@ func (b *binder) view(at syntax.Node, t *catalog.Table) (rel relation) {
 	if i := slices.Index(b.views, t.String()); i >= 0 {
 		fail(at, "view %s would read itself: %s → %[1]s", t, strings.Join(b.views[i:], " → "))
 	}
-	database, ctes, views := b.database, b.ctes, b.views
-	defer func() { b.database, b.ctes, b.views = database, ctes, views }()
-	b.database, b.ctes, b.views = cmp.Or(t.ViewDatabase, t.Database), nil, append(views, t.String())
+	database, ctes, views, unqualified := b.database, b.ctes, b.views, b.unqualified
+	defer func() { b.database, b.ctes, b.views, b.unqualified = database, ctes, views, unqualified }()
+	b.database, b.ctes, b.views = t.Database, nil, append(views, t.String())
 	within(at, "view "+t.String(), func() {
 		q, err := syntax.ParseQuery(t.ViewExpandedText)
 		check(codeOther, at, err)

@@ -28,3 +28,20 @@ func Requote(text string) string {
 	}
 	return out.String()
 }
+
+// Qualify puts database before each of the given names, which come from parsing text at start.
+func Qualify(text string, start Pos, database string, names []Name) string {
+	places := make(map[Pos]bool, len(names))
+	for _, name := range names {
+		places[name.Pos] = true
+	}
+	var out strings.Builder
+	copied := int32(0)
+	for _, t := range lex(text, start) {
+		if places[Pos{File: start.File, Line: int(t.line), Col: int(t.col)}] {
+			out.WriteString(text[copied:t.start] + Quote(database) + ".")
+			copied = t.start
+		}
+	}
+	return out.String() + text[copied:]
+}
