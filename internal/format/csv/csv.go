@@ -78,7 +78,9 @@ func (f *files) Open(req *format.Request) (format.Reader, error) {
 	}
 	c := &cutter{files: f, req: req, source: source, atStart: req.Start == 0, rows: text.Rows{Width: text.Width(req)}}
 	codec := f.codec.With(req.Conf)
-	return text.NewFieldReader(f.columns, req, source, c.next, func(column int) text.FieldDecoder { return codec.NewDecoder(column) }), nil
+	return text.NewFieldReader(f.columns, req, source, c.next, func(column int) text.FieldDecoder {
+		return unquoter{f.dialect, codec.NewDecoder(column)}
+	}), nil
 }
 
 func (f *files) Create(w io.Writer, cfg *conf.Conf) (format.Writer, error) {

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/howdah-mr/howdah/internal/codec/lines"
 	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/format/formattest"
 	"github.com/howdah-mr/howdah/internal/types"
@@ -113,4 +114,38 @@ func TestLongStretchWithoutQuotesIsSplit(t *testing.T) {
 	if err != nil || err2 != nil || len(second) == 0 || len(first)+len(second) != rows {
 		t.Errorf("got %d and %d rows, %v, %v; want %d in two parts", len(first), len(second), err, err2, rows)
 	}
+}
+
+// Reading in splits and by masks must give what the grammar gives line by line.
+func FuzzPlainRecordsAgreeWithTheGrammar(f *testing.F) {
+	f.Add([]byte("a,\"b\"\"\"\r\n\r\n\"c\nd\",e\r \"f\",g\n\"h\"i,j\\\\\nk"), 5)
+	f.Fuzz(func(t *testing.T, file []byte, splitSize int) {
+		files := table(t, nil).(*files)
+		if bytes.ContainsFunc(file, func(r rune) bool { return r >= 0x80 }) || files.Check(formattest.NewFile(file)) != nil {
+			t.Skip()
+		}
+		var want []string
+		var r record
+		wellFormed := true
+		for rest := file; len(rest) > 0 && wellFormed; {
+			line, after := lines.Cut(rest)
+			if len(line) > 0 || r.open {
+				wellFormed = files.addLine(&r, line)
+			}
+			if r.open {
+				r.text = append(r.text, rest[len(line):len(rest)-len(after)]...)
+			} else {
+				fields := []string{"NULL", "NULL"}
+				for i, from := 0, 0; i < min(len(r.ends), 2); i++ {
+					fields[i], from = string(r.text[from:r.ends[i]]), r.ends[i]
+				}
+				want, r = append(want, strings.Join(fields, " | ")), record{}
+			}
+			rest = after
+		}
+		got, err := read(files, string(file), max(splitSize%100, 1))
+		if (err != nil) != r.open || err == nil && got != strings.Join(want, " / ") {
+			t.Fatalf("got %q, %v; want %q", got, err, want)
+		}
+	})
 }

@@ -4,18 +4,20 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"slices"
+	"math/bits"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/howdah-mr/howdah/internal/codec/lines"
 	"github.com/howdah-mr/howdah/internal/format"
+	"github.com/howdah-mr/howdah/internal/format/bytemask"
 	"github.com/howdah-mr/howdah/internal/format/text"
 	"github.com/howdah-mr/howdah/internal/vector"
 )
 
-// A cutter finds the records and fields in chunks of lines. A field points into its chunk;
-// the few records that need unescaping are rewritten where they lie.
+// A cutter finds the records and fields in chunks of lines. A field points into its chunk, and
+// keeps its quotes until its column is asked for. The few records that are not plain CSV are
+// rewritten where they lie, and their fields are marked as unquoted.
 type cutter struct {
 	*files
 	req     *format.Request
@@ -23,7 +25,7 @@ type cutter struct {
 	atStart bool
 
 	rows    text.Rows
-	marks   []uint32
+	words   []bytemask.Word
 	record  record
 	pending text.Chunk // the start of a record whose end is in a later chunk
 	joined  []byte
@@ -37,35 +39,18 @@ func (c *cutter) next() (*text.Rows, error) {
 	}
 	data := c.rows.Data
 	c.rows.Starts, c.rows.Fields = c.rows.Starts[:0], c.rows.Fields[:0]
-	c.marks = text.Marks(c.marks, data, c.separator)
+	c.words = bytemask.Classify(c.words, data, c.quote, c.separator, c.escape)
 	if c.atStart {
 		c.atStart = false
 		c.inspect(data)
 	}
-	marks, escape := c.marks, -1
-	for start := 0; start < len(data); {
-		if escape < start {
-			escape = start + indexOrEnd(data[start:], c.escape)
-		}
-		if start, marks = c.cutPlain(start, escape, marks); start == len(data) {
-			break
-		}
-		end, err := c.cutAny(start)
-		if err != nil {
+	for start := c.cutPlain(0); start < len(data); start = c.cutPlain(start) {
+		var err error
+		if start, err = c.cutAny(start); err != nil {
 			return nil, err
-		}
-		for start = end; int(marks[0]) < start; {
-			marks = marks[1:]
 		}
 	}
 	return &c.rows, nil
-}
-
-func indexOrEnd(data []byte, b byte) int {
-	if i := bytes.IndexByte(data, b); i >= 0 {
-		return i
-	}
-	return len(data)
 }
 
 // load reads the next chunk, after what is pending.
@@ -93,50 +78,83 @@ func (c *cutter) load() error {
 	return nil
 }
 
-// cutPlain cuts records from start on, as long as each is one line before limit that has all the
-// wanted fields and no quotes but those around a field. It returns where it stopped.
-func (c *cutter) cutPlain(start, limit int, marks []uint32) (int, []uint32) {
-	data, width, quote, separator := c.rows.Data, c.rows.Width, c.quote, c.separator
-	for start < len(data) {
-		n := len(c.rows.Fields)
-		all := slices.Grow(c.rows.Fields, width)[:n+width]
-		fields := all[n:]
-		at, k, column := start, 0, 0
-		for {
-			end := int(marks[k])
-			field := vector.Span{Start: uint32(at), Len: uint32(end - at)}
-			if end >= limit {
-				return start, marks
+// cutPlain cuts records from start on, as long as each has the wanted fields, no escapes, and quotes
+// only where RFC 4180 puts them. Then a byte is quoted if an odd number of quotes precedes it.
+// It returns where it stopped.
+func (c *cutter) cutPlain(start int) int {
+	data, width := c.rows.Data, c.rows.Width
+	starts, fields := c.rows.Starts, c.rows.Fields
+	field, column := start, 0
+	// What the last word leaves to this one: all ones if it ended within quotes; whether a quote may open now; whether one just closed.
+	inside, mayOpen, justClosed := uint64(0), uint64(1)<<(start%64), uint64(0)
+	valid := ^uint64(0) << (start % 64)
+words:
+	for i := start / 64; i < len(c.words); i++ {
+		w := &c.words[i]
+		quotes := w.Quote & valid
+		inside = oddPrefix(quotes) ^ uint64(int64(inside)>>63)
+		ends, closing := (w.Separator|w.LineEnd)&valid&^inside, quotes&^inside
+		faults := quotes&inside&^((ends|closing)<<1|mayOpen) | (closing<<1|justClosed)&^(ends|quotes) | w.Escape&valid
+		mayOpen, justClosed, valid = (ends|closing)>>63, closing>>63, ^uint64(0)
+		for ends &= faults&-faults - 1; ends != 0; ends &= ends - 1 {
+			end := 64*i + bits.TrailingZeros64(ends)
+			if column < width {
+				fields = append(fields, vector.Span{Start: uint32(field), Len: uint32(end - field)})
 			}
-			if first := data[at]; first == quote {
-				closing := at + 1 + indexOrEnd(data[at+1:limit], quote)
-				for ; end < closing && data[end] == separator; end = int(marks[k]) {
-					k++
-				}
-				if end != closing+1 || end >= limit {
-					return start, marks
-				}
-				field = vector.Span{Start: uint32(at + 1), Len: uint32(closing - at - 1)}
-			} else if (first == ' ' || first == '\t') && bytes.IndexByte(data[at:end], quote) >= 0 {
-				return start, marks
+			if field, column = end+1, column+1; w.LineEnd&ends&-ends == 0 {
+				continue
 			}
-			if column < len(fields) {
-				fields[column] = field
+			if end == start && end > 0 && data[end] == '\n' && data[end-1] == '\r' {
+				fields = fields[:len(starts)*width] // the rest of a CRLF
+			} else if column < width || end == start || end-start > maxSpanning {
+				break words
+			} else {
+				starts = append(starts, uint32(start))
 			}
-			if k, column, at = k+1, column+1, end+1; data[end] != separator {
-				break
-			}
+			start, column = field, 0
 		}
-		if column < width || at == start+1 {
-			return start, marks
+		if faults != 0 {
+			break
 		}
-		if data[at-1] == '\r' && at < len(data) && data[at] == '\n' {
-			k, at = k+1, at+1
-		}
-		c.rows.Fields, c.rows.Starts = all, append(c.rows.Starts, uint32(start))
-		start, marks = at, marks[k:]
 	}
-	return start, marks
+	c.rows.Starts, c.rows.Fields = starts, fields[:len(starts)*width]
+	return start
+}
+
+// oddPrefix sets each bit at or below which x has an odd number of bits.
+func oddPrefix(x uint64) uint64 {
+	x ^= x << 1
+	x ^= x << 2
+	x ^= x << 4
+	x ^= x << 8
+	x ^= x << 16
+	return x ^ x<<32
+}
+
+// unquoted marks the length of a field that cutAny has rewritten.
+const unquoted = 1 << 31
+
+// An unquoter takes the quotes off fields, where they lie, before they are parsed.
+type unquoter struct {
+	dialect
+	parser *text.Decoder
+}
+
+func (u unquoter) Decode(data []byte, fields []vector.Span) (*vector.Vector, text.Bad) {
+	for i, field := range fields {
+		switch {
+		case field.Len == text.Absent:
+		case field.Len&unquoted != 0:
+			fields[i].Len &^= unquoted
+		case data[field.Start] == u.quote:
+			inner := data[field.Start+1 : field.End()-1]
+			if bytes.IndexByte(inner, u.quote) >= 0 {
+				inner = u.appendUnescaped(inner[:0], inner, false, true)
+			}
+			fields[i] = vector.Span{Start: field.Start + 1, Len: uint32(len(inner))}
+		}
+	}
+	return u.parser.Decode(data, fields)
 }
 
 // cutAny cuts the record at start by the whole grammar, and returns where the next starts.
@@ -170,7 +188,7 @@ func (c *cutter) cutAny(start int) (int, error) {
 	for column, from := 0, 0; column < c.rows.Width; column++ {
 		field := vector.Span{Start: uint32(start), Len: text.Absent}
 		if column < len(r.ends) {
-			field, from = vector.Span{Start: uint32(start + from), Len: uint32(r.ends[column] - from)}, r.ends[column]
+			field, from = vector.Span{Start: uint32(start + from), Len: unquoted | uint32(r.ends[column]-from)}, r.ends[column]
 		}
 		c.rows.Fields = append(c.rows.Fields, field)
 	}

@@ -6,7 +6,6 @@
 package json
 
 import (
-	"bytes"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -60,49 +59,6 @@ func (f *files) Open(req *format.Request) (format.Reader, error) {
 	return text.NewFieldReader(f.columns, req, source, c.next, func(column int) text.FieldDecoder {
 		return f.newDecoder(f.columns[column].Type, req.Conf)
 	}), nil
-}
-
-type cutter struct {
-	*files
-	req     *format.Request
-	source  text.Source
-	object  *object
-	rows    text.Rows
-	records []vector.Span
-}
-
-func (c *cutter) next() (*text.Rows, error) {
-	chunk, err := c.source.Next()
-	if err != nil {
-		return nil, err
-	}
-	rows := &c.rows
-	c.records = chunk.AppendRecords(c.records[:0])
-	rows.Chunk, rows.Starts, rows.Fields = chunk, rows.Starts[:0], vector.Resize(rows.Fields, len(c.records)*rows.Width)
-	for _, record := range c.records {
-		line, fields := chunk.Data[:record.End()], rows.Fields[len(rows.Starts)*rows.Width:][:rows.Width]
-		start := skipSpace(line, int(record.Start))
-		if start == len(line) && !c.is("text.null.empty.line", "true") {
-			continue
-		}
-		rows.Starts = append(rows.Starts, record.Start)
-		end := c.object.cut(line, start, fields)
-		if start == len(line) || end >= 0 && skipSpace(line, end) == len(line) {
-			continue
-		}
-		if !c.is("ignore.malformed.json", "true") {
-			return nil, text.RecordError(c.req, rows.FileOffset(len(rows.Starts)-1), complaint(line[start:]), line[start:])
-		}
-		markAbsent(fields, start)
-	}
-	return rows, nil
-}
-
-func complaint(line []byte) string {
-	if line[0] == '[' || len(bytes.TrimSpace(line)) == 1 {
-		return "JsonSerDe needs one whole object on each line, not an array or indented JSON; jq -c makes that"
-	}
-	return "the line is not one JSON object"
 }
 
 func (f *files) Create(w io.Writer, cfg *conf.Conf) (format.Writer, error) {

@@ -1,11 +1,16 @@
 package json
 
 import (
+	stdjson "encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/format/formattest"
+	"github.com/howdah-mr/howdah/internal/types"
 )
 
 func TestLines(t *testing.T) {
@@ -34,4 +39,35 @@ func TestLines(t *testing.T) {
 			t.Errorf("%q: got %q, %v, %d problems; want %q, %d", c.file, got, err, req.Problems.Count, c.want, c.problems)
 		}
 	}
+}
+
+// Most lines take the short cut for those that are like the one before, so it must agree with a full parser.
+func TestAgreesWithTheStandardLibrary(t *testing.T) {
+	f, err := New(&format.Storage{Columns: formattest.Columns(t, "a:string,a_rather_long_column_name:string,n:double")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	type row struct {
+		A     *string `json:"a,omitempty"`
+		Other []any   `json:"other"`
+		Long  string  `json:"a_rather_long_column_name"`
+		N     float64 `json:"n"`
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.StringOfN(rapid.RuneFrom([]rune(`\\\""{},: é`+"\n")), 0, 90, -1)
+		var file, want []string
+		for range 12 {
+			r := row{A: rapid.Ptr(text, true).Draw(t, "a"), Other: []any{text.Draw(t, "other")}, Long: text.Draw(t, "long"), N: rapid.Float64().Draw(t, "n")}
+			line, _ := stdjson.Marshal(r)
+			a := "NULL"
+			if r.A != nil {
+				a = *r.A
+			}
+			file, want = append(file, string(line)), append(want, a+" | "+r.Long+" | "+string(types.AppendFloat(nil, r.N, 64)))
+		}
+		got, err := formattest.Read(f, formattest.Whole([]byte(strings.Join(file, "\r\n")), 3))
+		if err != nil || !slices.Equal(got, want) {
+			t.Fatalf("got %q, %v; want %q", got, err, want)
+		}
+	})
 }

@@ -157,6 +157,13 @@ type object struct {
 type member struct {
 	spelling string
 	field    int // -1 if no field has that name
+
+	// The first 16 bytes of the spelling, and which bits of them count.
+	words, masks [2]uint64
+}
+
+func (m *member) starts(text []byte) bool {
+	return len(text) >= len(m.spelling) && string(text[:len(m.spelling)]) == m.spelling
 }
 
 func (f *files) newObject(fields []types.Field) *object {
@@ -181,7 +188,7 @@ func (o *object) cut(data []byte, at int, fields []vector.Span) int {
 	markAbsent(fields, at)
 	at, more := enter(data, at, "{}")
 	for n := 0; more; n++ {
-		if n == len(o.expected) || len(data)-at < len(o.expected[n].spelling) || string(data[at:at+len(o.expected[n].spelling)]) != o.expected[n].spelling {
+		if n == len(o.expected) || !o.expected[n].starts(data[at:]) {
 			if !o.learn(data, at, n) {
 				return -1
 			}
@@ -191,11 +198,7 @@ func (o *object) cut(data []byte, at int, fields []vector.Span) int {
 		if at = skipValue(data, start); uint(key.field) < uint(len(fields)) {
 			fields[key.field] = vector.Span{Start: uint32(start), Len: uint32(at - start)}
 		}
-		if uint(at+1) < uint(len(data)) && at >= 0 && data[at] == ',' && data[at+1] == '"' {
-			at++
-		} else {
-			at, more = afterItem(data, at, '}')
-		}
+		at, more = afterItem(data, at, '}')
 	}
 	return at
 }
@@ -216,7 +219,12 @@ func (o *object) learn(data []byte, at, n int) bool {
 	if n == len(o.expected) {
 		o.expected = append(o.expected, member{})
 	}
-	o.expected[n] = member{string(data[at:next]), field}
+	m := member{spelling: string(data[at:next]), field: field}
+	for i, b := range data[at:min(next, at+16)] {
+		m.words[i/8] |= uint64(b) << (i % 8 * 8)
+		m.masks[i/8] |= 0xff << (i % 8 * 8)
+	}
+	o.expected[n] = m
 	return true
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/howdah-mr/howdah/internal/format/json"
 	"github.com/howdah-mr/howdah/internal/format/orc"
 	"github.com/howdah-mr/howdah/internal/format/parquet"
+	"github.com/howdah-mr/howdah/internal/format/regex"
 	"github.com/howdah-mr/howdah/internal/format/sequence"
 	"github.com/howdah-mr/howdah/internal/format/text"
 )
@@ -47,6 +48,8 @@ func findText(s *format.Storage) (format.Format, error) {
 	case hiveSerDe + "JsonSerDe", contribSerDe + "JsonSerde", "org.apache.hive.hcatalog.data.JsonSerDe", "org.apache.hcatalog.data.JsonSerDe",
 		"org.openx.data.jsonserde.JsonSerDe", "com.cloudera.hive.serde.JSONSerDe":
 		return json.New(s)
+	case hiveSerDe + "RegexSerDe", contribSerDe + "RegexSerDe":
+		return regex.New(s)
 	}
 	codec, err := Delimited(s)
 	if err != nil {

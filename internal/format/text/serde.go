@@ -28,14 +28,6 @@ func NewLiteralCodec(columns []types.Field, properties map[string]string) (*Code
 	})
 }
 
-// Marks returns the position of each delimiter, LF and CR in data, and then its length. It reuses buf.
-func Marks(buf []uint32, data []byte, delimiter byte) []uint32 {
-	buf = vector.Resize(buf, len(data)+markSlack)
-	count, _ := mark(data, buf, delimiter)
-	buf[count] = uint32(len(data))
-	return buf[:count+1]
-}
-
 // Rows is a chunk that a SerDe has cut into records and fields.
 type Rows struct {
 	Chunk

@@ -1,0 +1,11 @@
+package bytemask
+
+import "golang.org/x/sys/cpu"
+
+func classify(words []Word, data []byte, set *[5]byte) {
+	if len(words) > 0 && cpu.X86.HasAVX2 {
+		classifyAVX2(&data[0], len(words), &words[0].Quote, set)
+	} else {
+		classifyPortable(words, data, set)
+	}
+}
