@@ -90,9 +90,79 @@ func (z *lzopReader) next() ([]byte, error) {
 	if len(block) != int(rawLength) ||
 		z.flags&lzopAdlerRaw != 0 && adler32.Checksum(block) != sums[0] ||
 		z.flags&lzopCRCRaw != 0 && crc32.ChecksumIEEE(block) != sums[1] {
-		return nil, errors.New("a block does not match its length or checksum")
+		return nil, errLZO
 	}
 	return block, nil
+}
+
+// lzopFile finds blocks without the help of an index: a block is where two plausible lengths are
+// followed by data that expands to just that length.
+type lzopFile struct {
+	file    io.ReaderAt
+	size    int64
+	flags   uint32
+	first   int64  // where the first block starts
+	largest uint32 // of the blocks to look for; a larger one is read by the piece before it
+}
+
+// readerAt returns a reader of blocks from offset on, and a function that tells how far it has come.
+func (f *lzopFile) readerAt(offset int64) (*lzopReader, func() int64) {
+	rest := io.NewSectionReader(f.file, offset, f.size-offset)
+	z := &lzopReader{r: bufio.NewReaderSize(rest, 16<<10), flags: f.flags}
+	return z, func() int64 {
+		read, _ := rest.Seek(0, io.SeekCurrent) // cannot fail
+		return offset + read - int64(z.r.Buffered())
+	}
+}
+
+// blockAt returns where the first block from offset on starts, or the file's size.
+func (f *lzopFile) blockAt(offset int64) (int64, error) {
+	if offset <= f.first {
+		return f.first, nil
+	}
+	for scan, _ := f.readerAt(min(offset, f.size)); ; offset++ {
+		lengths, err := scan.r.Peek(8)
+		if err == io.EOF {
+			return f.size, nil
+		} else if err != nil {
+			return 0, err
+		}
+		raw, packed := binary.BigEndian.Uint32(lengths), binary.BigEndian.Uint32(lengths[4:])
+		if 0 < packed && packed < raw && raw <= f.largest {
+			z, _ := f.readerAt(offset)
+			if _, err := z.next(); err == nil {
+				return offset, nil
+			} else if !errors.Is(err, errLZO) && !errors.Is(err, io.ErrUnexpectedEOF) {
+				return 0, err
+			}
+		}
+		_, _ = scan.r.Discard(1) // it was just seen
+	}
+}
+
+func findLzopBlocks(file io.ReaderAt, size, start, end int64) (func() ([]byte, bool, error), error) {
+	f := &lzopFile{file: file, size: size}
+	z, position := f.readerAt(0)
+	if err := z.readHeader(); err != nil {
+		return nil, err
+	}
+	f.flags, f.first = z.flags, position()
+	firstLength, err := readUint32(z.r)
+	f.largest = max(min(firstLength, maxBlock), 256<<10)
+	start, startErr := f.blockAt(start)
+	end, endErr := f.blockAt(end)
+	z, position = f.readerAt(start)
+	return func() ([]byte, bool, error) {
+		if start == size && start > f.first {
+			return nil, false, io.EOF
+		}
+		from := position()
+		block, err := z.next()
+		if from < end && position() > end {
+			err = errors.New("the file cannot be split, as a block holds what looks like another; raise mapreduce.input.fileinputformat.split.minsize")
+		}
+		return block, from < end, err
+	}, errors.Join(err, startErr, endErr)
 }
 
 func newLzopWriter(w io.Writer) io.WriteCloser {

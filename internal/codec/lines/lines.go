@@ -3,7 +3,7 @@
 // LF, CRLF and a lone CR each end a line, unless a delimiter is given; a last line needs no end.
 // However a file is cut into splits, every line belongs to exactly one: a split [s,e) owns the
 // lines that start in (s,e], and the first split also the line at 0. Text that cannot be entered
-// midway, such as a gzip file, belongs wholly to the first split.
+// midway, such as a gzip file, belongs wholly to the first split; bzip2 and lzop are cut between blocks.
 package lines
 
 import (
@@ -42,6 +42,9 @@ type Reader struct {
 	name      string
 	delimiter []byte
 	last      int64 // the line that holds this offset is the split's last
+
+	piece      *codec.Piece // if it is part of a compressed file, which tells last only on getting there
+	pieceStart int64
 
 	pooled *[bufferSize]byte
 	buf    []byte // what has been read and not yet returned is buf[head:]
@@ -84,7 +87,8 @@ func Splittable(name, delimiter string) bool {
 			return false // where a run of a delimiter that overlaps itself is cut depends on where it began
 		}
 	}
-	return codec.ForFile(name) == nil
+	c := codec.ForFile(name)
+	return c == nil || c.Splittable()
 }
 
 // NewSplitReader is [Open] for a file that is open already, and which it leaves open.
@@ -93,17 +97,27 @@ func NewSplitReader(file io.ReaderAt, size int64, name string, start, length int
 	r := NewReader(io.NewSectionReader(file, start, size-start))
 	r.delimiter, r.offset = []byte(delimiter), start
 	splittable := Splittable(name, delimiter)
-	if splittable && length < size-start {
-		r.last = start + length
+	if length == 0 || start >= size || start > 0 && !splittable || codec.IsIndex(name) {
+		r.ended = true
+		return r, nil
 	}
 	var err error
-	switch {
-	case length == 0 || start >= size || start > 0 && !splittable || codec.IsIndex(name):
-		r.ended = true
-	case start > 0:
+	switch c, isPart := codec.ForFile(name), splittable && length < size; {
+	case c != nil && (isPart || start > 0):
+		r.piece, err = c.NewPiece(file, size, start, start+min(length, size))
+		r.source, r.pieceStart = r.piece, start
+	case c != nil:
+		var plain io.ReadCloser
+		if plain, err = c.NewReader(r.source); err == nil {
+			r.source, r.closers = plain, append(r.closers, plain)
+		}
+	case isPart:
+		r.last = start + length
+	}
+	if err == nil && start > 0 {
 		err = r.skipPartialLine()
-	default:
-		err = r.startFile(codec.ForFile(name))
+	} else if err == nil {
+		err = r.skipByteOrderMark()
 	}
 	if err != nil {
 		r.Close()
@@ -112,14 +126,7 @@ func NewSplitReader(file io.ReaderAt, size int64, name string, start, length int
 	return r, nil
 }
 
-func (r *Reader) startFile(c *codec.Codec) error {
-	if c != nil {
-		plain, err := c.NewReader(r.source)
-		if err != nil {
-			return err
-		}
-		r.source, r.closers = plain, append(r.closers, plain)
-	}
+func (r *Reader) skipByteOrderMark() error {
 	const utf8Mark = "\xef\xbb\xbf"
 	for len(r.buf) < len(utf8Mark) && !r.ended {
 		if err := r.fill(); err != nil {
@@ -216,7 +223,7 @@ func (r *Reader) Next() ([]byte, error) {
 // Delimited reports whether the delimiter followed the last line that Next returned.
 func (r *Reader) Delimited() bool { return r.delimited }
 
-// Offset returns where the last line or chunk returned starts, counting decompressed bytes.
+// Offset returns where the last line or chunk returned starts, counting decompressed bytes from the split's start.
 func (r *Reader) Offset() int64 { return r.lineOffset }
 
 // Close releases the reader's buffer, and the file if [Open] opened it.
@@ -322,6 +329,9 @@ func (r *Reader) fill() error {
 	}
 	n, err := r.source.Read(room)
 	r.buf = r.buf[:len(r.buf)+n]
+	if r.piece != nil && r.piece.Length() < math.MaxInt64 {
+		r.last = r.pieceStart + r.piece.Length()
+	}
 	if err == io.EOF {
 		r.ended, err = true, nil
 	}

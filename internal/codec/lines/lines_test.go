@@ -5,6 +5,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -96,5 +97,45 @@ func TestLongLineInCompressedFile(t *testing.T) {
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %d lines that are not the 3 written", len(got))
+	}
+}
+
+func TestBlocksOfCompressedFilesAreSharedOut(t *testing.T) {
+	for _, c := range []*codec.Codec{codec.Bzip2, codec.Lzop} {
+		// Streams one after another make many small blocks, some ending within a line or a CRLF.
+		var file []byte
+		var text string
+		for i := range 40 {
+			part := strings.Repeat(strconv.Itoa(i*i)+" and more\r\n", i%7*9) + []string{"x", "\r", "\n", ""}[i%4]
+			if i == 20 {
+				part = strings.Repeat(part, 100)
+			}
+			file, _ = c.Compress(file, []byte(part))
+			text += part
+		}
+		read := func(file []byte, size int) (all []string, busy int, err error) {
+			for start := 0; start < len(file) && err == nil; start += size {
+				var r *Reader
+				before := len(all)
+				for r, err = NewSplitReader(bytes.NewReader(file), int64(len(file)), c.Suffix, int64(start), int64(size), ""); err == nil; {
+					var line []byte
+					if line, err = r.Next(); err == nil {
+						all = append(all, string(line))
+					}
+				}
+				if busy += min(len(all)-before, 1); err == io.EOF {
+					err = r.Close()
+				}
+			}
+			return all, busy, err
+		}
+		for _, size := range []int{37, 200, len(file) / 3} {
+			if got, busy, err := read(file, size); err != nil || busy < 3 || !slices.Equal(got, wantLines(text, "")) {
+				t.Errorf("%s in splits of %d: %d splits gave %d lines, %v; want %d", c.Name, size, busy, len(got), err, len(wantLines(text, "")))
+			}
+			if _, _, err := read(file[:len(file)-15], size); err == nil {
+				t.Errorf("%s in splits of %d: no error for a file that is cut short", c.Name, size)
+			}
+		}
 	}
 }

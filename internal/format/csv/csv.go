@@ -14,6 +14,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/howdah-mr/howdah/internal/codec"
 	"github.com/howdah-mr/howdah/internal/codec/lines"
 	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/format"
@@ -65,7 +66,9 @@ func New(s *format.Storage) (format.Format, error) {
 	return f, err
 }
 
-func (f *files) Splittable(path string) bool { return !f.whole && f.Layout.Splittable(path) }
+func (f *files) Splittable(path string) bool {
+	return !f.whole && codec.ForFile(path) == nil && f.Layout.Splittable(path)
+}
 
 func (f *files) Open(req *format.Request) (format.Reader, error) {
 	piece, err := f.align(req)
@@ -77,9 +80,9 @@ func (f *files) Open(req *format.Request) (format.Reader, error) {
 		return nil, err
 	}
 	c := &cutter{files: f, req: req, source: source, atStart: req.Start == 0, rows: text.Rows{Width: text.Width(req)}}
-	codec := f.codec.With(req.Conf)
+	parsers := f.codec.With(req.Conf)
 	return text.NewFieldReader(f.columns, req, source, c.next, func(column int) text.FieldDecoder {
-		return unquoter{f.dialect, codec.NewDecoder(column)}
+		return unquoter{f.dialect, parsers.NewDecoder(column)}
 	}), nil
 }
 

@@ -59,7 +59,14 @@ func lineCount(properties map[string]string, name string) (int, error) {
 }
 
 // Splittable implements [format.Format].
-func (l *Layout) Splittable(path string) bool { return !l.wide && lines.Splittable(path, l.lineEnd) }
+func (l *Layout) Splittable(path string) bool {
+	return !l.wide && !l.needsWhole(path) && lines.Splittable(path, l.lineEnd)
+}
+
+// needsWhole reports whether there is a header or footer whose place a piece of the file cannot tell.
+func (l *Layout) needsWhole(path string) bool {
+	return l.header+l.footer > 0 && codec.ForFile(path) != nil
+}
 
 // Check implements [format.Format].
 func (l *Layout) Check(file fs.File) error { return format.CheckMagic(file, "TEXTFILE") }
@@ -104,6 +111,9 @@ func (l *Layout) lineEndFor(req *format.Request) string {
 }
 
 func (l *Layout) openRange(req *format.Request, start, length int64) (*lines.Reader, error) {
+	if l.needsWhole(req.Path) {
+		length = req.File.Size() * int64(vector.Bit(start == 0))
+	}
 	if !l.wide {
 		return lines.NewSplitReader(req.File, req.File.Size(), req.Path, start, length, l.lineEndFor(req))
 	}
@@ -134,7 +144,7 @@ func (l *Layout) headerEnd(req *format.Request) (int64, error) {
 func (l *Layout) footerStart(req *format.Request) (int64, error) {
 	size := req.File.Size()
 	for tail := int64(4 << 10); ; tail *= 8 {
-		if tail > size || l.wide || !lines.Splittable(req.Path, l.lineEndFor(req)) {
+		if tail > size || !l.Splittable(req.Path) || !lines.Splittable(req.Path, l.lineEndFor(req)) {
 			tail = size
 		}
 		offsets, err := l.lastLines(req, size-tail)
