@@ -42,6 +42,7 @@ func rm(c *call, args []string) error {
 		case it.Path.Name == "/":
 			return it.fault("Is the root of its file system")
 		}
+		dropChecksumFile(it.Path)
 		if trashed, err := c.moveToTrash(it.Path); err != nil {
 			return fmt.Errorf("Failed to move to trash: %s: %w. Consider using -skipTrash option", it.Path, err) //nolint:staticcheck // Hadoop's words
 		} else if trashed {

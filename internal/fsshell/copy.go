@@ -2,6 +2,8 @@ package fsshell
 
 import (
 	"bufio"
+	"cmp"
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -115,7 +117,15 @@ func (c *call) copyLocal(w io.Writer, name string) error {
 		if c.Stdin == nil {
 			return errors.New("there is no standard input to read here")
 		}
-		return c.copyTo(w, c.Stdin)
+		// A read from a terminal or pipe cannot be cancelled, so a goroutine waits for it.
+		r, feed := io.Pipe()
+		defer r.Close()
+		defer context.AfterFunc(c.ctx, func() { feed.CloseWithError(c.ctx.Err()) })()
+		go func() {
+			_, err := io.Copy(feed, c.Stdin)
+			feed.CloseWithError(err)
+		}()
+		return cmp.Or(c.copyTo(w, r), c.ctx.Err())
 	}
 	f, err := os.Open(name)
 	if err != nil {
@@ -195,6 +205,7 @@ func (c *call) publish(target item, fill func(io.Writer) error) error {
 		}
 		return errors.Join(err, fresh.Remove())
 	}
+	dropChecksumFile(target.Path)
 	if err := dir.SyncDir(); err != nil || !target.exists {
 		return err
 	}
@@ -287,6 +298,7 @@ func appendToFile(c *call, args []string) error {
 	if err != nil {
 		return err
 	}
+	dropChecksumFile(dst.Path)
 	return writeAll(w, fill)
 }
 
@@ -298,6 +310,8 @@ func mv(c *call, args []string) error {
 		case target.exists:
 			return target.fault(fileExists)
 		}
+		dropChecksumFile(src.Path)
+		dropChecksumFile(target.Path)
 		return fs.Move(src.Path, target.Path)
 	})
 }

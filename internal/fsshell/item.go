@@ -190,3 +190,10 @@ func isChecksumFile(e fs.Entry) bool {
 	_, local := e.Path.Local()
 	return local && strings.HasPrefix(e.Name, ".") && strings.HasSuffix(e.Name, ".crc")
 }
+
+// dropChecksumFile removes the checksums of a file that changes, or Hadoop and Spark would take it for damaged.
+func dropChecksumFile(p fs.Path) {
+	if _, local := p.Local(); local {
+		_ = p.Dir().Join("." + p.Base() + ".crc").Remove() // there is seldom one
+	}
+}

@@ -63,7 +63,7 @@ type Input struct {
 // A Cutting is a rule for turning files into splits.
 type Cutting uint8
 
-// The ways to cut an input. A compressed file is never cut.
+// The ways to cut an input. Of compressed files, only bzip2 and indexed lzop are cut.
 const (
 	CutByBlock  Cutting = iota // Hadoop's new API: a block, within the least and greatest split size
 	CutByGoal                  // its old API: a block, or less to reach mapreduce.job.maps

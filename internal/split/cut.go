@@ -118,6 +118,16 @@ func Compute(r *fs.Resolver, cfg *conf.Conf, inputs []jobspec.Input) (splits []j
 	return splits, files, nil
 }
 
+// canCut follows Hadoop, so that a job has as many maps: it cuts plain files, bzip2, and lzop that has an index.
+func canCut(file fs.Path) bool {
+	c := codec.ForFile(file.Name)
+	if c == codec.Lzop {
+		indexed, _ := file.Dir().Join(file.Base() + ".index").Exists() // uncut is always right
+		return indexed
+	}
+	return c == nil || c.Splittable()
+}
+
 func cutAll(cfg *conf.Conf, files []fs.Entry, cutting jobspec.Cutting) ([]jobspec.Split, error) {
 	var total int64
 	for _, f := range files {
@@ -127,7 +137,7 @@ func cutAll(cfg *conf.Conf, files []fs.Entry, cutting jobspec.Cutting) ([]jobspe
 	var splits []jobspec.Split
 	for _, f := range files {
 		size := Size(cfg, f.BlockSize)
-		if cutting == jobspec.CutNever || codec.ForFile(f.Path.Name) != nil {
+		if cutting == jobspec.CutNever || !canCut(f.Path) {
 			size = Whole
 		} else if cutting == jobspec.CutByGoal {
 			size = max(MinSizeKey.Get(cfg), min(goal, f.BlockSize), 1)

@@ -8,6 +8,7 @@ import (
 	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/format/bytemask"
 	"github.com/howdah-mr/howdah/internal/format/text"
+	"github.com/howdah-mr/howdah/internal/jsontext"
 	"github.com/howdah-mr/howdah/internal/vector"
 )
 
@@ -136,6 +137,7 @@ func afterQuote(words []bytemask.Word, at int) int {
 
 // afterDigits passes the bytes from '.' to '9', eight at a time, or returns -1 near the end of data.
 func afterDigits(data []byte, at int) int {
+	const everyByte = 0x0101010101010101
 	for ; at+8 <= len(data); at += 8 {
 		word := binary.LittleEndian.Uint64(data[at:])
 		if others := ((word - '.'*everyByte) | (word + (0x7f-'9')*everyByte) | word) & (0x80 * everyByte); others != 0 {
@@ -148,13 +150,13 @@ func afterDigits(data []byte, at int) int {
 // cutAny cuts the line that is the last of the rows, and drops it if it is blank.
 func (c *cutter) cutAny(record vector.Span, fields []vector.Span) error {
 	line, row := c.rows.Data[:record.End()], len(c.rows.Starts)-1
-	start := skipSpace(line, int(record.Start))
+	start := jsontext.SkipSpace(line, int(record.Start))
 	switch end := c.object.cut(line, start, fields); {
 	case start == len(line):
 		if !c.is("text.null.empty.line", "true") {
 			c.rows.Starts = c.rows.Starts[:row]
 		}
-	case end >= 0 && skipSpace(line, end) == len(line):
+	case end >= 0 && jsontext.SkipSpace(line, end) == len(line):
 	case c.is("ignore.malformed.json", "true"):
 		markAbsent(fields, start)
 	case line[start] == '[' || len(bytes.TrimSpace(line[start:])) == 1:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/format/text"
+	"github.com/howdah-mr/howdah/internal/jsontext"
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
 )
@@ -61,7 +62,7 @@ func (p *primitive) Decode(data []byte, values []vector.Span) (*vector.Vector, t
 		case '"':
 			if values[i] = (vector.Span{Start: value.Start + 1, Len: value.Len - 2}); hasEscapes {
 				inner := data[value.Start+1 : value.End()-1]
-				values[i].Len = uint32(len(appendUnescaped(inner[:0], inner)))
+				values[i].Len = uint32(len(jsontext.AppendUnescaped(inner[:0], inner)))
 			}
 		case 'n':
 			values[i].Len = text.Absent
@@ -184,10 +185,10 @@ func (d *nested) cutList(data []byte, at, row int) bool {
 	add := func(k, start, end int) {
 		d.parts[k] = append(d.parts[k], vector.Span{Start: uint32(start), Len: uint32(end - start)})
 	}
-	at, more := enter(data, at, brackets)
+	at, more := jsontext.Enter(data, at, brackets)
 	for more {
 		if isMap {
-			keyEnd, next := skipKey(data, at)
+			keyEnd, next := jsontext.SkipKey(data, at)
 			if add(0, at, keyEnd); next < 0 {
 				at = -1
 				break
@@ -196,7 +197,7 @@ func (d *nested) cutList(data []byte, at, row int) bool {
 		}
 		end := skipValue(data, at)
 		add(len(d.parts)-1, at, end)
-		at, more = afterItem(data, end, brackets[1])
+		at, more = jsontext.AfterItem(data, end, brackets[1])
 	}
 	for k := 0; at < 0 && k < len(d.parts); k++ {
 		d.parts[k] = d.parts[k][:first]

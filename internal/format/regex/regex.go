@@ -146,7 +146,7 @@ func (f *files) Create(w io.Writer, cfg *conf.Conf) (format.Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	zone := format.Zone(cfg)
+	zone := types.Zone(cfg)
 	return f.CreateLines(w, cfg, "", func(to []byte, b *vector.Batch) ([]byte, error) {
 		for row := range b.Rows {
 			start := len(to)
