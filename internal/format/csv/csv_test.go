@@ -149,3 +149,20 @@ func FuzzPlainRecordsAgreeWithTheGrammar(f *testing.F) {
 		}
 	})
 }
+
+func TestFilesThatDoNotMatchTheTableAreReported(t *testing.T) {
+	for file, want := range map[string]string{
+		"1,2\n3,4,5\n":        "",
+		"Sales\n\nB,A\n1,2\n": "the columns' names were read as a row",
+		"1;2\n3;4\n":          "separated by ';'",
+		"1,5;2,5\n":           "separated by ';'",
+		"1,2\ncaf\xe9,3\n":    "not UTF-8",
+		"1,2\n\n":             "an empty line",
+	} {
+		req := formattest.Whole([]byte(file), 2)
+		_, err := formattest.Read(table(t, nil), req)
+		if got := req.Problems.First.What + req.Problems.First.Cause; err != nil || !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%q: reported %q, %v; want %q", file, got, err, want)
+		}
+	}
+}

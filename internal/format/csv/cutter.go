@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math/bits"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/howdah-mr/howdah/internal/codec/lines"
 	"github.com/howdah-mr/howdah/internal/format"
@@ -42,7 +40,9 @@ func (c *cutter) next() (*text.Rows, error) {
 	c.words = bytemask.Classify(c.words, data, c.quote, c.separator, c.escape)
 	if c.atStart {
 		c.atStart = false
-		c.inspect(data)
+		if at, what, cause := c.inspect(data); what != "" {
+			c.note(c.rows.Offset+int64(at), what, cause)
+		}
 	}
 	for start := c.cutPlain(0); start < len(data); start = c.cutPlain(start) {
 		var err error
@@ -199,29 +199,4 @@ func (c *cutter) note(offset int64, what, cause string) {
 	c.req.Problems.Add(1, func() format.Problem {
 		return format.Problem{Path: c.req.Path, Offset: offset, What: what, Cause: cause}
 	})
-}
-
-// inspect reports the ways in which a file's first line shows that it is not as the table declares.
-func (c *cutter) inspect(data []byte) {
-	const skipHeader = "If the line is a header or a title, skip it with TBLPROPERTIES ('skip.header.line.count'='1')"
-	line, rest := lines.Cut(data)
-	var first record
-	if c.addLine(&first, line); first.open || len(line) == 0 {
-		return
-	}
-	var names strings.Builder
-	for _, column := range c.columns {
-		names.WriteString(column.Name)
-	}
-	other := bytes.IndexAny(line, ",;\t|")
-	switch sample := data[:min(len(data), 16<<10)]; {
-	case len(first.ends) == 1 && len(c.columns) > 1 && other >= 0 && line[other] != c.separator:
-		c.note(c.rows.Offset, fmt.Sprintf("the line has no %q but has %q", c.separator, line[other]), fmt.Sprintf("Set the SerDe property 'separatorChar'=%q", line[other]))
-	case strings.EqualFold(strings.ReplaceAll(string(first.text), " ", ""), names.String()):
-		c.note(c.rows.Offset, "the columns' names were read as a row", skipHeader)
-	case len(first.ends) < len(c.columns) && len(rest) > 0:
-		c.note(c.rows.Offset, fmt.Sprintf("the line has %d fields, and the table %d columns", len(first.ends), len(c.columns)), skipHeader)
-	case !utf8.Valid(sample[:bytes.LastIndexAny(sample, "\r\n")+1]):
-		c.note(c.rows.Offset, "the file is not UTF-8", "Name its character set with the SerDe property 'serialization.encoding', such as 'windows-1252' or 'GBK'")
-	}
 }
