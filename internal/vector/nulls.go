@@ -25,10 +25,7 @@ func (v *Vector) AddNulls(sources ...*Vector) {
 		case !v.HasNulls():
 			v.Nulls = append(v.Nulls, src.Nulls[:v.Len()]...)
 		default:
-			from := src.Nulls[:len(v.Nulls)]
-			for i, null := range v.Nulls {
-				v.Nulls[i] = Bit(null)|Bit(from[i]) != 0
-			}
+			Or(v.Nulls, src.Nulls)
 		}
 	}
 }
@@ -39,4 +36,18 @@ func Bit(b bool) int {
 		return 1
 	}
 	return 0
+}
+
+// NotNull returns the rows of v that are not NULL, in buf's array if it is large enough.
+func (v *Vector) NotNull(buf Selection) Selection {
+	if !v.HasNulls() {
+		return Range(buf, 0, v.Len())
+	}
+	buf = Resize(buf, len(v.Nulls))
+	n := 0
+	for i, null := range v.Nulls {
+		buf[n] = int32(i)
+		n += Bit(!null)
+	}
+	return buf[:n]
 }

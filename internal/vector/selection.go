@@ -12,22 +12,28 @@ func Range(buf Selection, start, end int) Selection {
 	return buf
 }
 
-// True returns the rows of the boolean v that are true and not NULL, in buf's
-// array if it is large enough. The result is never nil.
+// True returns the rows of the boolean v that are true and not NULL, as [Where] does.
 func (v *Vector) True(buf Selection) Selection {
+	if !v.HasNulls() {
+		return Where(buf, v.Bools)
+	}
 	buf = Resize(buf, len(v.Bools)+1)
+	n, nulls := 0, v.Nulls[:len(v.Bools)]
+	for i, b := range v.Bools {
+		buf[n] = int32(i)
+		n += Bit(b) &^ Bit(nulls[i])
+	}
+	return buf[:n]
+}
+
+// Where returns the positions of marks that are true, in buf's array if it is
+// large enough. The result is never nil.
+func Where(buf Selection, marks []bool) Selection {
+	buf = Resize(buf, len(marks)+1)
 	n := 0
-	if v.HasNulls() {
-		nulls := v.Nulls[:len(v.Bools)]
-		for i, b := range v.Bools {
-			buf[n] = int32(i)
-			n += Bit(b) &^ Bit(nulls[i])
-		}
-	} else {
-		for i, b := range v.Bools {
-			buf[n] = int32(i)
-			n += Bit(b)
-		}
+	for i, marked := range marks {
+		buf[n] = int32(i)
+		n += Bit(marked)
 	}
 	return buf[:n]
 }

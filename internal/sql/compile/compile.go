@@ -57,7 +57,7 @@ func (c *compiler) compile(n plan.Node, seen bool) *flow {
 	case *plan.Values:
 		return &flow{maps: []plan.Node{n}, single: true}
 	case *plan.Shared:
-		return from(c.readShared(n))
+		return from(c.readShared(n, seen))
 	case *plan.Filter, *plan.Project, *plan.Expand, *plan.Generate, *plan.Transform:
 		return c.compile(plan.Inputs(n)[0], seen).then(n)
 	case *plan.Union:
@@ -78,10 +78,10 @@ func (c *compiler) compile(n plan.Node, seen bool) *flow {
 	panic(fmt.Sprintf("compile: unknown node %T", n))
 }
 
-func (c *compiler) readShared(n *plan.Shared) *plan.Scratch {
+func (c *compiler) readShared(n *plan.Shared, seen bool) *plan.Scratch {
 	source, ok := c.shared[n.Source]
 	if !ok {
-		source = c.materialize(c.compile(n.Source.Root, true))
+		source = c.materialize(c.compile(n.Source.Root, seen))
 		c.shared[n.Source] = source
 	}
 	at := eval.PositionsOf(source.Out)

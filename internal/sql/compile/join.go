@@ -16,7 +16,9 @@ var (
 
 const (
 	maxMapJoinSize   = 2 << 30 // keeps a column's bytes within reach of its 32-bit spans
-	indexBytesPerRow = 24
+	indexBytesPerRow = 48
+	cachedRows       = 2 << 20
+	minRowsRatio     = 3
 	// A right side expected to be larger is not written out just to learn its size.
 	hopelessRows = 500e6
 )
@@ -94,7 +96,9 @@ func (r *reviser) revise(n plan.Node) plan.Node {
 		return over(n, input)
 	}
 	size := r.size(join.Right.(*plan.Scratch).Stage)
-	if need := size.Bytes + indexBytesPerRow*size.Rows; r.used+need <= r.room {
+	// One core hashes a map join's right side, and all miss the cache in it. Only a much larger left side makes up for that.
+	unwieldy := size.Rows > cachedRows && join.LeftRows < minRowsRatio*float64(size.Rows)
+	if need := size.Bytes + indexBytesPerRow*size.Rows; r.used+need <= r.room && !unwieldy {
 		r.used += need
 		return over(n, input)
 	}

@@ -59,8 +59,21 @@ func totallyOrdered(n plan.Node) plan.Node {
 func (c *compiler) window(n *plan.Window) *flow {
 	order := slices.Concat(c.ascending(n.PartitionBy), n.OrderBy)
 	f := c.group(c.compile(n.Input, len(n.OrderBy) == 0), n.PartitionBy)
-	if len(order) > 0 {
+	if len(order) > 0 && (f.stage == nil || !isSortedBy(f.stage.Reduce, order)) {
 		f.then(&plan.Sort{Keys: order, PerTask: true})
 	}
 	return f.then(n)
+}
+
+// isSortedBy reports whether an earlier window's sort has left the rows of pipeline in order.
+func isSortedBy(pipeline plan.Node, order []plan.SortKey) bool {
+	switch n := pipeline.(type) {
+	case *plan.Window, *plan.Project, *plan.Filter:
+		return isSortedBy(plan.Inputs(n)[0], order)
+	case *plan.Sort:
+		return !n.IfSmall && len(order) <= len(n.Keys) && slices.EqualFunc(order, n.Keys[:len(order)], func(a, b plan.SortKey) bool {
+			return plan.Equal(a.Expr, b.Expr) && a.Descending == b.Descending && a.NullsFirst == b.NullsFirst
+		})
+	}
+	return false
 }

@@ -157,7 +157,7 @@ func coalesceForm(t *types.Type, args []*Subset) step {
 			if err != nil {
 				return nil, err
 			}
-			m.taken = (&vector.Vector{Bools: values.Nulls}).True(m.taken)
+			m.taken = vector.Where(m.taken, values.Nulls)
 			m.open = vector.Pick(m.open, m.open, m.taken)
 		}
 		return m.finish(b, args[len(args)-1])

@@ -2,8 +2,8 @@
 //
 // Expressions become a flat list of kernel calls in which a repeated part is
 // computed once. The forms that need an argument for some rows only (AND, OR,
-// CASE, COALESCE) gather those rows and run a program of their own on them.
-// There is no other evaluator: folding a constant runs a program on one row.
+// CASE, COALESCE) gather those rows and run a program of their own on them,
+// unless the argument is harmless and cheaper than the gathering. There is no other evaluator: folding a constant runs a program on one row.
 package eval
 
 import (
@@ -169,6 +169,9 @@ func (b *builder) share(key string, s step) int {
 }
 
 func (b *builder) addCall(e *plan.Call) (int, error) {
+	if kernel := b.eagerForm(e); kernel != nil {
+		return b.addKernel(e, scalarOf(kernel), e.Args)
+	}
 	if lazy, err := b.lazyForm(e); lazy != nil || err != nil {
 		return b.share("", lazy), err
 	}
@@ -176,6 +179,10 @@ func (b *builder) addCall(e *plan.Call) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	return b.addKernel(e, scalar, operands)
+}
+
+func (b *builder) addKernel(e *plan.Call, scalar *function.Scalar, operands []plan.Expr) (int, error) {
 	inputs, err := b.addAll(operands)
 	if err != nil {
 		return 0, err

@@ -25,26 +25,50 @@ const (
 func Hash(buf []uint64, columns []*vector.Vector, n int) []uint64 {
 	hashes := vector.Zeroed(buf, n)
 	for _, c := range columns {
-		switch layout := c.Type.Layout(); {
-		case layout == types.LayoutInt && !c.HasNulls():
-			for i, x := range c.Ints[:n] {
-				hashes[i] = mix(hashes[i], uint64(x))
-			}
-		case layout == types.LayoutBytes && !c.HasNulls():
-			for i, s := range c.Spans[:n] {
-				if s.Len < 8 {
-					hashes[i] = mix(hashes[i], shortWord(c.Bytes, s))
-				} else {
-					hashes[i] = mix(hashes[i], xxh3.Hash(c.Bytes[s.Start:s.End()]))
-				}
-			}
-		default:
-			for i := range hashes {
-				hashes[i] = mix(hashes[i], valueWord(c, i))
-			}
-		}
+		hashColumn(hashes, c)
 	}
 	return hashes
+}
+
+func hashColumn(hashes []uint64, c *vector.Vector) {
+	switch layout, nulls := c.Type.Layout(), c.Nulls; {
+	case layout == types.LayoutInt && len(nulls) == 0:
+		for i, x := range c.Ints[:len(hashes)] {
+			hashes[i] = mix(hashes[i], uint64(x))
+		}
+	case layout == types.LayoutInt:
+		for i, x := range c.Ints[:len(hashes)] {
+			word := uint64(x)
+			if nulls[i] {
+				word = nullWord
+			}
+			hashes[i] = mix(hashes[i], word)
+		}
+	case layout == types.LayoutBytes:
+		for i, s := range c.Spans[:len(hashes)] {
+			word := uint64(nullWord)
+			if len(nulls) == 0 || !nulls[i] {
+				word = textWord(c.Bytes, s)
+			}
+			hashes[i] = mix(hashes[i], word)
+		}
+	default:
+		for i := range hashes {
+			hashes[i] = mix(hashes[i], valueWord(c, i))
+		}
+	}
+}
+
+// textWord reduces a string to a word. Most keys are short, and spare the call to a general hash.
+func textWord(data []byte, s vector.Span) uint64 {
+	if s.Len < 8 {
+		return shortWord(data, s)
+	}
+	text := data[s.Start:s.End()]
+	if len(text) > 16 {
+		return xxh3.Hash(text)
+	}
+	return mix(mix(uint64(s.Len), binary.LittleEndian.Uint64(text)), binary.LittleEndian.Uint64(text[len(text)-8:]))
 }
 
 func mix(h, x uint64) uint64 {
@@ -70,10 +94,7 @@ func valueWord(v *vector.Vector, i int) uint64 {
 	case types.LayoutWide:
 		return mix(mix(0, uint64(v.Wides[i].Hi)), v.Wides[i].Lo)
 	case types.LayoutBytes:
-		if s := v.Spans[i]; s.Len < 8 {
-			return shortWord(v.Bytes, s)
-		}
-		return xxh3.Hash(v.At(i))
+		return textWord(v.Bytes, v.Spans[i])
 	case types.LayoutList:
 		var h uint64
 		for row := v.Spans[i].Start; row < v.Spans[i].End(); row++ {

@@ -3,7 +3,9 @@ package keys
 import (
 	"bytes"
 	"math/bits"
+	"slices"
 
+	"github.com/howdah-mr/howdah/internal/memory"
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
 )
@@ -11,7 +13,13 @@ import (
 // Missing is the id of a key that a table does not hold.
 const Missing = -1
 
-const minSlots = 16
+const (
+	minSlots = 16
+	// A table with more slots than this is out of the nearest caches.
+	cachedSlots = 1 << 14
+	// So many slots are fetched ahead of being searched.
+	fetchAhead = 256
+)
 
 // Table numbers distinct keys from 0, in order of arrival.
 //
@@ -38,6 +46,7 @@ type Probe struct {
 	ids         []int32
 	rows, fresh vector.Selection
 	differs     []bool
+	fetched     int32 // keeps the compiler from dropping the loads of fetch
 }
 
 // NewTable returns an empty table for keys with the given columns.
@@ -68,7 +77,7 @@ func (t *Table) Reserve(n int) {
 	}
 	old := t.slots
 	log := bits.Len(uint(need - 1))
-	t.slots, t.shift = make([]slot, 1<<log), uint(64-log)
+	t.slots, t.shift = memory.Alloc[slot](1<<log), uint(64-log)
 	for _, s := range old {
 		if s.id != 0 {
 			*t.find(s.word) = s
@@ -76,14 +85,30 @@ func (t *Table) Reserve(n int) {
 	}
 }
 
+func (t *Table) home(word uint64) uint64 { return (word ^ word>>29) * golden >> (t.shift & 63) }
+
 // find returns the slot that holds word, or the free one where it belongs.
 func (t *Table) find(word uint64) *slot {
-	mask := uint64(len(t.slots) - 1)
-	for at := (word ^ word>>29) * golden >> (t.shift & 63); ; at = (at + 1) & mask {
-		if s := &t.slots[at]; s.word == word || s.id == 0 {
+	for at := t.home(word); ; at++ {
+		if s := &t.slots[at&uint64(len(t.slots)-1)]; s.word == word || s.id == 0 {
 			return s
 		}
 	}
+}
+
+// fetch returns the next words from start on, with their slots brought into the cache. Its loads
+// do not branch, so their misses overlap, where a search would wait for each in turn.
+func (t *Table) fetch(p *Probe, start int) []uint64 {
+	if len(t.slots) <= cachedSlots {
+		return p.words[start:]
+	}
+	words := p.words[start:min(start+fetchAhead, len(p.words))]
+	var seen int32
+	for _, word := range words {
+		seen |= t.slots[t.home(word)].id
+	}
+	p.fetched = seen
+	return words
 }
 
 // Insert returns the id of each of the n rows of columns, adding the keys that are new.
@@ -101,26 +126,30 @@ func (t *Table) Insert(columns []*vector.Vector, n int) []int32 {
 	}
 	t.Reserve(n)
 	p.ids = vector.Resize(p.ids, n)
-	t.insertWords(p.words, p.ids, columns)
+	t.insertWords(p, columns)
 	for _, row := range t.mismatches(p, columns) {
 		t.insertCollider(p, columns, row)
 	}
 	return p.ids
 }
 
-func (t *Table) insertWords(words []uint64, ids []int32, columns []*vector.Vector) {
-	fresh, count := t.probe.fresh[:0], int32(t.Len())
-	for i, word := range words {
-		s := t.find(word)
-		if s.id == 0 {
-			count++
-			*s = slot{word, count}
-			fresh = append(fresh, int32(i))
+func (t *Table) insertWords(p *Probe, columns []*vector.Vector) {
+	fresh, before, ids := vector.Resize(p.fresh, len(p.ids)), int32(t.Len()), p.ids
+	count := before
+	for row := 0; row < len(ids); {
+		for _, word := range t.fetch(p, row) {
+			s := t.find(word)
+			if s.id == 0 {
+				fresh[count-before] = int32(row)
+				count++
+				*s = slot{word, count}
+			}
+			ids[row] = s.id - 1
+			row++
 		}
-		ids[i] = s.id - 1
 	}
-	if t.probe.fresh = fresh; len(fresh) > 0 {
-		t.keys.Append(&vector.Batch{Columns: columns}, fresh)
+	if p.fresh = fresh[:count-before]; len(p.fresh) > 0 {
+		t.keys.Append(&vector.Batch{Columns: columns}, p.fresh)
 	}
 }
 
@@ -172,9 +201,12 @@ func (t *Table) Lookup(p *Probe, columns []*vector.Vector, n int) []int32 {
 	} else {
 		p.words = Hash(p.words, columns, n)
 	}
-	ids := p.ids[:len(p.words)]
-	for i, word := range p.words {
-		ids[i] = t.find(word).id - 1
+	ids := p.ids
+	for row := 0; row < n; {
+		for _, word := range t.fetch(p, row) {
+			ids[row] = t.find(word).id - 1
+			row++
+		}
 	}
 	for _, row := range t.mismatches(p, columns) {
 		s, _ := t.findCollider(p.words[row], columns, row)
@@ -188,34 +220,42 @@ func (t *Table) mismatches(p *Probe, columns []*vector.Vector) vector.Selection 
 	if t.packed {
 		return nil
 	}
-	p.differs = vector.Zeroed(p.differs, len(p.ids))
-	for i, c := range columns {
-		markDiffering(p.differs, c, t.keys.Columns[i], p.ids)
+	// Only rows that found an earlier key need comparing.
+	p.differs = vector.Resize(p.differs, len(p.ids))
+	for row, id := range p.ids {
+		p.differs[row] = id != Missing
 	}
-	p.rows = (&vector.Vector{Bools: p.differs}).True(p.rows)
-	return p.rows
+	for _, row := range p.fresh {
+		p.differs[row] = false
+	}
+	p.rows = vector.Where(p.rows, p.differs)
+	clear(p.differs)
+	for i, c := range columns {
+		markDiffering(p.differs, c, t.keys.Columns[i], p.rows, p.ids)
+	}
+	if !slices.Contains(p.differs, true) {
+		return nil
+	}
+	return vector.Where(nil, p.differs)
 }
 
-func markDiffering(differs []bool, c, stored *vector.Vector, ids []int32) {
-	plain := !c.HasNulls() && !stored.HasNulls()
-	switch layout := c.Type.Layout(); {
-	case plain && layout == types.LayoutInt:
-		for i, id := range ids {
-			if id != Missing && c.Ints[i] != stored.Ints[id] {
-				differs[i] = true
+func markDiffering(differs []bool, c, stored *vector.Vector, rows vector.Selection, ids []int32) {
+	switch c.Type.Layout() {
+	case types.LayoutInt:
+		for _, row := range rows {
+			if id := int(ids[row]); c.IsNull(int(row)) != stored.IsNull(id) || c.Ints[row] != stored.Ints[id] && !stored.IsNull(id) {
+				differs[row] = true
 			}
 		}
-	case plain && layout == types.LayoutBytes:
-		for i, id := range ids {
-			if id != Missing && !bytes.Equal(c.At(i), stored.At(int(id))) {
-				differs[i] = true
+	case types.LayoutBytes:
+		for _, row := range rows {
+			if id := int(ids[row]); c.IsNull(int(row)) != stored.IsNull(id) || !stored.IsNull(id) && !bytes.Equal(c.At(int(row)), stored.At(id)) {
+				differs[row] = true
 			}
 		}
 	default:
-		for i, id := range ids {
-			if id != Missing && vector.Compare(c, i, stored, int(id)) != 0 {
-				differs[i] = true
-			}
+		for _, row := range rows {
+			differs[row] = differs[row] || vector.Compare(c, int(row), stored, int(ids[row])) != 0
 		}
 	}
 }

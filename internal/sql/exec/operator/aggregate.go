@@ -21,8 +21,7 @@ const (
 // aggregate evaluates keys and arguments, and feeds them to its groups.
 type aggregate struct {
 	phase  plan.Phase
-	inputs *eval.Program // the keys, then the states or the arguments of the unfiltered calls
-	calls  []aggregateCall
+	sets   []*argumentSet // the first has no filter, and starts with the keys
 	groups *groups
 	picker *Picker
 	next   Push
@@ -32,65 +31,80 @@ type aggregate struct {
 	chosen   []int32
 }
 
+// argumentSet holds the arguments of the calls that have one filter, or none.
+type argumentSet struct {
+	condition plan.Expr
+	exprs     []plan.Expr
+	calls     []aggregateCall
+
+	filter *eval.Predicate // nil if there is no condition
+	args   *eval.Subset
+}
+
 type aggregateCall struct {
-	start, end int             // its arguments among the inputs
-	filter     *eval.Predicate // if not nil, args evaluates them instead, for the rows that pass
-	args       *eval.Subset
+	state      int // among those of the groups
+	start, end int // its arguments among those of its set
 }
 
 func newAggregate(env *Env, n *plan.Aggregate, wanted []plan.Column, next Push) (Operator, []plan.Column, error) {
 	isWanted := eval.PositionsOf(wanted)
 	calls := slices.DeleteFunc(slices.Clone(n.Calls), func(c plan.AggregateCall) bool { _, ok := isWanted[c.Column.ID]; return !ok })
 	functions, labels := make([]*function.Aggregate, len(calls)), make([]string, len(calls))
-	exprs := plan.Expressions(n.Keys)
-	var filtered []plan.Expr
-	a := &aggregate{phase: n.Phase, calls: make([]aggregateCall, len(calls)), next: next}
+	keys := plan.Expressions(n.Keys)
+	a := &aggregate{phase: n.Phase, sets: []*argumentSet{{exprs: keys}}, next: next}
 	var err error
-	for i := range calls {
-		call := &calls[i]
+	for i, call := range calls {
 		if functions[i], err = env.Functions.ResolveAggregate(env.Env, call.Name, eval.Args(call.Args)); err != nil {
 			return nil, nil, err
 		}
 		labels[i] = plan.Brief(&plan.Call{Name: call.Name, Args: call.Args})
-		call.Args = eval.Conform(call.Args, functions[i].Params)
 		if n.Phase == plan.PhaseFinal {
 			state := plan.Column{ID: call.Column.ID, Name: call.Column.Name, Type: functions[i].State}
-			call.Args, call.Filter = []plan.Expr{state.Ref()}, nil
+			a.addCall(i, nil, []plan.Expr{state.Ref()})
+		} else {
+			a.addCall(i, call.Filter, eval.Conform(call.Args, functions[i].Params))
 		}
-		if call.Filter != nil {
-			filtered = append(append(filtered, call.Filter), call.Args...)
-			continue
-		}
-		a.calls[i] = aggregateCall{start: len(exprs), end: len(exprs) + len(call.Args)}
-		exprs = append(exprs, call.Args...)
 	}
-	input := plan.Refs(slices.Concat(exprs, filtered)...)
-	if err := a.compile(env, eval.PositionsOf(input), exprs, calls); err != nil {
+	input, err := a.compile(env)
+	if err != nil {
 		return nil, nil, err
 	}
-	a.groups = newGroups(env, plan.ResultTypes(exprs[:len(n.Keys)]), functions, labels)
+	a.groups = newGroups(env, plan.ResultTypes(keys), functions, labels)
 	a.picker, err = NewPicker(eval.PositionsOf((&plan.Aggregate{Keys: n.Keys, Calls: calls}).Columns()), wanted)
 	return a, input, err
 }
 
-func (a *aggregate) compile(env *Env, input eval.Positions, exprs []plan.Expr, calls []plan.AggregateCall) (err error) {
-	for i, call := range calls {
-		if call.Filter == nil {
-			continue
+func (a *aggregate) addCall(state int, condition plan.Expr, args []plan.Expr) {
+	at := slices.IndexFunc(a.sets, func(s *argumentSet) bool { return plan.Equal(s.condition, condition) })
+	if at < 0 {
+		at, a.sets = len(a.sets), append(a.sets, &argumentSet{condition: condition})
+	}
+	set := a.sets[at]
+	set.calls = append(set.calls, aggregateCall{state, len(set.exprs), len(set.exprs) + len(args)})
+	set.exprs = append(set.exprs, args...)
+}
+
+// compile prepares the sets, and returns the columns that they read.
+func (a *aggregate) compile(env *Env) (input []plan.Column, err error) {
+	var all []plan.Expr
+	for _, set := range a.sets {
+		all = append(append(all, set.condition), set.exprs...)
+	}
+	input = plan.Refs(all...)
+	at := eval.PositionsOf(input)
+	for _, set := range a.sets {
+		if set.args, err = env.Subset(at, set.exprs...); err == nil && set.condition != nil {
+			set.filter, err = env.Predicate(at, set.condition)
 		}
-		if a.calls[i].filter, err = env.Predicate(input, call.Filter); err != nil {
-			return err
-		}
-		if a.calls[i].args, err = env.Subset(input, call.Args...); err != nil {
-			return err
+		if err != nil {
+			return nil, err
 		}
 	}
-	a.inputs, err = env.Compile(input, exprs...)
-	return err
+	return input, nil
 }
 
 func (a *aggregate) Push(b *vector.Batch) error {
-	inputs, err := a.inputs.Run(b)
+	inputs, err := a.sets[0].args.Run(b, nil)
 	if err != nil {
 		return err
 	}
@@ -105,10 +119,9 @@ func (a *aggregate) Push(b *vector.Batch) error {
 	} else {
 		ids = a.groups.find(keys, b.Rows)
 	}
-	for i, call := range a.calls {
-		if call.filter == nil {
-			a.groups.states[i].Update(ids, inputs[call.start:call.end], b.Rows)
-		} else if err := a.updateFiltered(a.groups.states[i], call, b, ids); err != nil {
+	a.update(a.sets[0], ids, inputs, b.Rows)
+	for _, set := range a.sets[1:] {
+		if err := a.updateFiltered(set, b, ids); err != nil {
 			return err
 		}
 	}
@@ -121,12 +134,18 @@ func (a *aggregate) Push(b *vector.Batch) error {
 	return a.restartIfDue(b.Rows, a.isClustered(ids, before))
 }
 
-func (a *aggregate) updateFiltered(state function.Accumulator, call aggregateCall, b *vector.Batch, ids []int32) error {
-	rows, err := call.filter.Select(b)
+func (a *aggregate) update(set *argumentSet, ids []int32, args []*vector.Vector, n int) {
+	for _, call := range set.calls {
+		a.groups.states[call.state].Update(ids, args[call.start:call.end], n)
+	}
+}
+
+func (a *aggregate) updateFiltered(set *argumentSet, b *vector.Batch, ids []int32) error {
+	rows, err := set.filter.Select(b)
 	if err != nil || len(rows) == 0 {
 		return err
 	}
-	args, err := call.args.Run(b, rows)
+	args, err := set.args.Run(b, rows)
 	if err != nil {
 		return err
 	}
@@ -134,7 +153,7 @@ func (a *aggregate) updateFiltered(state function.Accumulator, call aggregateCal
 		a.chosen = vector.Pick(a.chosen, ids, rows)
 		ids = a.chosen
 	}
-	state.Update(ids, args, len(rows))
+	a.update(set, ids, args, len(rows))
 	return nil
 }
 

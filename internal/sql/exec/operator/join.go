@@ -218,18 +218,12 @@ func (j *Join) finishBatch(b *vector.Batch) error {
 	case j.node.Kind == plan.JoinMark:
 		return j.next(j.out.gather(b, nil, nil, nil))
 	case j.node.Kind == plan.JoinAnti:
-		invert(j.matched.Bools)
+		vector.Invert(j.matched.Bools)
 	}
 	if j.pairs.left = j.matched.True(j.pairs.left); len(j.pairs.left) == 0 {
 		return nil
 	}
 	return j.next(j.out.gather(b, j.pairs.left, nil, nil))
-}
-
-func invert(marks []bool) {
-	for i, marked := range marks {
-		marks[i] = !marked
-	}
 }
 
 // emitRight emits the right rows of the current chunk that the join keeps on their own.
@@ -238,9 +232,9 @@ func (j *Join) emitRight() error {
 		return nil
 	}
 	if j.node.Kind != plan.JoinRightSemi {
-		invert(j.rightMatched)
+		vector.Invert(j.rightMatched)
 	}
-	for rows := range slices.Chunk((&vector.Vector{Bools: j.rightMatched}).True(nil), j.env.BatchSize) {
+	for rows := range slices.Chunk(vector.Where(nil, j.rightMatched), j.env.BatchSize) {
 		if err := j.next(j.out.gather(nil, rows, j.hashed.rows, rows)); err != nil {
 			return err
 		}
