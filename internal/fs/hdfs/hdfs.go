@@ -189,6 +189,8 @@ func (f *FS) pathError(op, name string, err error) error {
 			err = syscall.ENOTDIR
 		case "PathIsNotEmptyDirectoryException":
 			err = syscall.ENOTEMPTY
+		case "DSQuotaExceededException", "NSQuotaExceededException":
+			err = fmt.Errorf("%w: %s", syscall.EDQUOT, thrown.Message)
 		case "UnknownCryptoProtocolVersionException":
 			err = errEncrypted
 		case "AccessControlException":

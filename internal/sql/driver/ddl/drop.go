@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"syscall"
 
 	"github.com/howdah-mr/howdah/internal/catalog"
 	"github.com/howdah-mr/howdah/internal/fs"
@@ -63,13 +65,7 @@ func (e *Env) dropTable(ctx context.Context, database, name string, purge bool) 
 	if err := e.Lock(ctx, dir.Dir(), warehouse.Exclusive); err != nil {
 		return err
 	}
-	change := e.Change(dir.Dir(), nil)
-	purge = purge || skipsTrash(t) || e.IsScratch(dir)
-	if err := e.discard(change, append(dirs, dir), purge); err != nil {
-		return err
-	}
-	change.DropTable(t)
-	return change.Commit(ctx)
+	return e.remove(ctx, dir.Dir(), append(dirs, dir), purge || skipsTrash(t) || e.IsScratch(dir), func(c *warehouse.Change) { c.DropTable(t) })
 }
 
 func (e *Env) partitionDirs(partitions []*catalog.Partition) ([]fs.Path, error) {
@@ -95,22 +91,49 @@ func outermost(dirs []fs.Path) []fs.Path {
 	return kept
 }
 
-// discard removes those of dirs that exist.
-func (e *Env) discard(change *warehouse.Change, dirs []fs.Path, purge bool) error {
-	for _, dir := range outermost(dirs) {
-		exists, err := dir.Exists()
-		switch {
-		case !exists:
-		case e.Precious(dir):
-			e.Warn("The files in " + dir.String() + " are kept, as it is or holds the warehouse, a home directory or the working directory")
-		default:
-			err = change.Discard(dir, purge)
-		}
-		if err != nil {
-			return err
+// remove drops records and their directories together. A disk or quota that is too full for
+// that must not block what would free it, so PURGE then drops the one and afterwards the other.
+func (e *Env) remove(ctx context.Context, origin fs.Path, dirs []fs.Path, purge bool, dropRecords func(*warehouse.Change)) error {
+	dirs, err := e.removable(dirs)
+	change := e.Change(origin, nil)
+	for i := 0; i < len(dirs) && err == nil; i++ {
+		err = change.Discard(dirs[i], purge)
+	}
+	if dropRecords(change); err == nil {
+		err = change.Commit(ctx)
+	}
+	if !errors.Is(err, syscall.ENOSPC) && !errors.Is(err, syscall.EDQUOT) {
+		return err
+	}
+	if !purge {
+		return fmt.Errorf("%w; with PURGE no room is needed", err)
+	}
+	change = e.Change(origin, nil)
+	dropRecords(change)
+	if err := change.Commit(ctx); err != nil {
+		return err
+	}
+	for _, dir := range dirs {
+		if err := dir.RemoveAll(); err != nil {
+			e.Warn(fmt.Sprintf("Some files of %s are left: %v", dir, err))
 		}
 	}
 	return nil
+}
+
+// removable returns those of dirs that exist and may go.
+func (e *Env) removable(dirs []fs.Path) (existing []fs.Path, err error) {
+	for _, dir := range outermost(dirs) {
+		switch exists, err := dir.Exists(); {
+		case err != nil:
+			return nil, err
+		case exists && e.Precious(dir):
+			e.Warn("The files in " + dir.String() + " are kept, as it is or holds the warehouse, a home directory or the working directory")
+		case exists:
+			existing = append(existing, dir)
+		}
+	}
+	return existing, nil
 }
 
 func (e *Env) dropPartitions(ctx context.Context, t *catalog.Table, dir fs.Path, s *syntax.AlterTable, action *syntax.DropPartitions) error {
@@ -130,7 +153,6 @@ func (e *Env) dropPartitions(ctx context.Context, t *catalog.Table, dir fs.Path,
 }
 
 func (e *Env) removePartitions(ctx context.Context, t *catalog.Table, dir fs.Path, names []string, purge bool) error {
-	change := e.Change(dir, nil)
 	var dirs []fs.Path
 	if OwnsFiles(t) {
 		partitions, err := e.Catalog.Partitions(ctx, t, names)
@@ -141,12 +163,8 @@ func (e *Env) removePartitions(ctx context.Context, t *catalog.Table, dir fs.Pat
 			return err
 		}
 		dirs = slices.DeleteFunc(dirs, func(p fs.Path) bool { return p.Contains(dir) })
-		if err := e.discard(change, dirs, purge || skipsTrash(t) || e.IsScratch(dir)); err != nil {
-			return err
-		}
 	}
-	change.DropPartitions(t, names)
-	if err := change.Commit(ctx); err != nil {
+	if err := e.remove(ctx, dir, dirs, purge || skipsTrash(t) || e.IsScratch(dir), func(c *warehouse.Change) { c.DropPartitions(t, names) }); err != nil {
 		return err
 	}
 	pruneParents(dir, dirs)

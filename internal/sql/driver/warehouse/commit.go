@@ -148,32 +148,6 @@ func removeIntent(file fs.Path) error {
 	return syncDirs(map[fs.Path]bool{file.Dir(): true})
 }
 
-// fillTrash moves discarded things from where they wait to the trash.
-func (w *Warehouse) fillTrash(discarded []step) error {
-	for _, s := range discarded {
-		if exists, err := s.from.Exists(); err != nil {
-			return err
-		} else if !exists {
-			continue
-		}
-		trash, err := fs.TrashFor(s.to, trashKeep.Get(w.Conf))
-		if s.to.FS.URI() == fs.LocalURI {
-			trash.Dir = fs.Path{FS: s.to.FS, Name: w.home}.Join("trash")
-		}
-		if err == nil {
-			_, err = trash.PutAs(s.from, s.to.Name)
-		}
-		if err != nil {
-			kept := s.to.Dir().Join(".dropped-" + w.newName())
-			if s.from.Rename(kept) != nil {
-				return err
-			}
-			w.Warn(fmt.Sprintf("%s could not go to the trash, so it is kept as %s: %v", s.to, kept, err))
-		}
-	}
-	return nil
-}
-
 // syncSteps makes the steps, or their undoing, durable.
 func (in *intent) syncSteps() error {
 	dirs := map[fs.Path]bool{}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/fs"
 )
 
@@ -161,14 +162,23 @@ func (w *Work) announce(dir fs.Path, mode Mode) (*lease, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	file := dir.Join(controlDir, w.newName()+readLease)
+	// The holder is in the name, as on HDFS a byte of content costs a block.
+	holder := string(format.AppendPathName(nil, dir.FS.User()+", "+w.identity()))
+	name := w.newName() + " " + strings.ToValidUTF8(holder[:min(len(holder), 200)], "")
+	file := dir.Join(controlDir, name+readLease)
 	if mode == Exclusive {
-		file = dir.Join(controlDir, w.newName()+writeLease)
+		file = dir.Join(controlDir, name+writeLease)
 	}
 	if err := errors.Join(w.note(noteLock, dir), w.note(noteLease, file)); err != nil {
 		return nil, err
 	}
-	err := inControlDir(dir, func() error { return file.WriteFile([]byte(conf.User() + "'s " + w.identity())) })
+	err := inControlDir(dir, func() error {
+		empty, err := file.Create()
+		if err != nil {
+			return err
+		}
+		return empty.Close()
+	})
 	if err != nil {
 		if mode == Shared {
 			return nil, nil
@@ -197,9 +207,8 @@ func (l *lease) rivals(mode Mode) (rivals []fs.Path, writer bool, err error) {
 func leaseHolders(leases []fs.Path) []string {
 	var holders []string
 	for _, file := range leases {
-		if text, err := file.ReadFile(); err == nil && len(text) > 0 {
-			holders = append(holders, string(text))
-		}
+		_, holder, _ := strings.Cut(strings.TrimSuffix(file.Base(), path.Ext(file.Name)), " ")
+		holders = append(holders, format.UnescapePathName(holder))
 	}
 	return holders
 }

@@ -12,7 +12,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/fs"
 )
 
@@ -174,7 +173,7 @@ func (w *Work) finish(ctx context.Context, file fs.Entry) error {
 
 // checkAuthority keeps another user, who can write to one directory, from directing our rights at others.
 func (in *intent) checkAuthority(owner string) error {
-	if owner == conf.User() || owner == processOwner() {
+	if owner == in.origin.FS.User() || owner == processOwner() {
 		return nil
 	}
 	inside := !slices.ContainsFunc(in.paths(), func(p fs.Path) bool { return !in.origin.Contains(p) })

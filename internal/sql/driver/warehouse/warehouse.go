@@ -19,7 +19,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/howdah-mr/howdah/internal/catalog"
 	"github.com/howdah-mr/howdah/internal/catalog/embedded"
@@ -36,8 +35,6 @@ var (
 		"Takes the place of hive.metastore.warehouse.dir if set, as tables that are not transactional go there in Hive 4.")
 	scratchDir = conf.String("hive.exec.scratchdir", "/tmp/hive",
 		"Where sessions keep temporary tables on a cluster. Locally they use scratch in howdah's home.")
-	trashKeep = conf.Duration("howdah.sql.trash.interval", 7*24*time.Hour, time.Minute,
-		"Minutes for which the files of dropped tables and partitions stay in a local trash. A NameNode expires its own trash.")
 )
 
 // Warehouse is one session's way to tables. It does one [Work] at a time.
@@ -118,7 +115,9 @@ func (w *Warehouse) ScratchPath() (fs.Path, error) {
 	if w.scratch.FS == nil {
 		dir, err := w.Files.ResolveLocal(filepath.Join(w.home, "scratch", w.id))
 		if onCluster(w.Conf) {
-			dir, err = w.Files.Resolve(scratchDir.Get(w.Conf) + "/" + conf.User() + "/howdah-" + w.id)
+			if dir, err = w.Files.Resolve(scratchDir.Get(w.Conf)); err == nil {
+				dir = dir.Join(dir.FS.User(), "howdah-"+w.id)
+			}
 		}
 		if err != nil {
 			return fs.Path{}, err

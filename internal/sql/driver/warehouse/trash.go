@@ -1,0 +1,71 @@
+package warehouse
+
+import (
+	"fmt"
+	"syscall"
+	"time"
+
+	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/fs"
+)
+
+var trashKeep = conf.Duration("howdah.sql.trash.interval", 7*24*time.Hour, time.Minute,
+	"Minutes for which the files of dropped tables and partitions stay in the trash, unless a NameNode empties it.")
+
+// ownTrash names a trash that only howdah fills, and so may empty.
+const ownTrash = ".HowdahTrash"
+
+// fillTrash moves discarded things from where they wait to the trash.
+func (w *Warehouse) fillTrash(discarded []step) error {
+	trashes := map[fs.Path]fs.Trash{} // by the directory in which things wait
+	for _, s := range discarded {
+		exists, err := s.from.Exists()
+		if err != nil {
+			return err
+		} else if !exists {
+			continue
+		}
+		trash, known := trashes[s.from.Dir()]
+		if !known {
+			if trash, err = w.trashFor(s); err == nil {
+				trashes[s.from.Dir()] = trash
+			}
+		}
+		if err == nil {
+			_, err = trash.PutAs(s.from, s.to.Name)
+		}
+		if err != nil {
+			kept := s.to.Dir().Join(".dropped-" + w.newName())
+			if s.from.Rename(kept) != nil {
+				return err
+			}
+			w.Warn(fmt.Sprintf("%s could not go to the trash, so it is kept as %s: %v", s.to, kept, err))
+		}
+	}
+	return nil
+}
+
+// trashFor returns a trash that expires, and that a rename can reach: a table is never copied to be dropped.
+func (w *Warehouse) trashFor(s step) (fs.Trash, error) {
+	system := s.to.FS
+	trash, err := fs.TrashFor(s.to, trashKeep.Get(w.Conf))
+	if system.URI() == fs.LocalURI {
+		if trash.Dir = (fs.Path{FS: system, Name: w.home}).Join("trash"); !sameDisk(w.home, s.from.Name) {
+			trash.Dir = s.to.Dir().Join(ownTrash)
+		}
+		return trash, nil
+	}
+	if _, isLocal := s.to.Local(); isLocal || err != nil {
+		return trash, err
+	}
+	if interval, err := system.TrashInterval(); err != nil || interval > 0 {
+		return trash, err
+	}
+	trash.Dir = trash.Dir.Dir().Join(ownTrash)
+	return trash, trash.Expire(time.Now())
+}
+
+func sameDisk(a, b string) bool {
+	var statA, statB syscall.Stat_t
+	return syscall.Stat(a, &statA) != nil || syscall.Lstat(b, &statB) != nil || statA.Dev == statB.Dev
+}
