@@ -210,3 +210,55 @@ configure_kdc() {
   kdc = STDERR
 EOF
 }
+
+# hive_client_settings is what any client of the metastore is told.
+hive_client_settings() {
+  echo "hive.metastore.uris=thrift://$(address 83)"
+  echo "hive.metastore.warehouse.dir=/user/hive/warehouse"
+  if $kerberos; then
+    echo "hive.metastore.sasl.enabled=true"
+    echo "hive.metastore.kerberos.principal=hive/_HOST@$realm"
+  fi
+}
+
+configure_hive() {
+  local name
+  hive_client_settings | to_xml >"$dir/conf/hive-site.xml"
+  for name in metastore hive; do
+    cp -R "$dir/conf" "$dir/$name"
+  done
+  sed -i.bak 's/=ERROR/=INFO/' "$dir/metastore/log4j.properties"
+  {
+    hive_client_settings | grep -v uris
+    cat <<EOF
+hive.metastore.port=$((port + 83))
+hive.metastore.thrift.bind.host=localhost
+hive.metastore.kerberos.keytab.file=$dir/kdc/hive.keytab
+hive.metastore.schema.verification=false
+hive.metastore.event.db.notification.api.auth=false
+hive.metastore.housekeeping.threads.on=false
+metastore.task.threads.always=org.apache.hadoop.hive.metastore.events.EventCleanerTask
+datanucleus.schema.autoCreateAll=true
+javax.jdo.option.ConnectionURL=jdbc:derby:$dir/metastore/db;create=true
+EOF
+  } | to_xml >"$dir/metastore/hive-site.xml"
+  # Hive's own engine runs its jobs in its own process.
+  echo mapreduce.framework.name=local | to_xml >"$dir/hive/mapred-site.xml"
+  {
+    hive_client_settings
+    cat <<EOF
+hadoop.tmp.dir=$dir/hive
+hive.execution.engine=mr
+hive.exec.counters.pull.interval=50
+hive.exec.submit.local.task.via.child=false
+hive.exec.dynamic.partition.mode=nonstrict
+hive.exec.scratchdir=/tmp/hive-scratch
+hive.cbo.enable=false
+hive.stats.column.autogather=false
+hive.query.results.cache.enabled=false
+hive.materializedview.rewriting=false
+hive.notification.event.poll.interval=0
+mapreduce.jobtracker.staging.root.dir=$dir/hive/staging
+EOF
+  } | to_xml >"$dir/hive/hive-site.xml"
+}

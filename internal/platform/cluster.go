@@ -2,7 +2,6 @@ package platform
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"os"
 
@@ -31,9 +30,5 @@ func ServeIfContainer(programs func() task.Programs) {
 		return
 	}
 	pages := func(key string, jobs yarn.Jobs) http.Handler { return web.RequireToken(key, web.Handler(jobs)) }
-	if err := yarn.Serve(yarn.Platform{Programs: programs(), NewResolver: NewResolver, Pages: pages}); err != nil {
-		fmt.Fprintln(os.Stderr, "howdah:", err)
-		os.Exit(1)
-	}
-	os.Exit(0)
+	os.Exit(yarn.Serve(yarn.Platform{Programs: programs(), NewResolver: NewResolver, Pages: pages}))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"net/http"
 	"os"
 	"os/signal"
@@ -68,8 +69,23 @@ type container struct {
 	peer        *peer
 }
 
-// Serve is the main function of a master or a worker.
-func Serve(platform Platform) (err error) {
+// Serve is the main function of a master or a worker, and returns its exit status.
+func Serve(platform Platform) int {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+	defer stop()
+	err := serve(ctx, platform)
+	switch {
+	case ctx.Err() != nil:
+		// With any other status, the NodeManager would report that in place of why it stopped us.
+		return 128 + int(syscall.SIGTERM)
+	case err != nil:
+		log.Print(err)
+		return 1
+	}
+	return 0
+}
+
+func serve(ctx context.Context, platform Platform) (err error) {
 	role := os.Getenv(roleVariable)
 	os.Unsetenv(roleVariable) // a task may run howdah as its command
 	c := container{Platform: platform, host: os.Getenv("NM_HOST")}
@@ -86,8 +102,6 @@ func Serve(platform Platform) (err error) {
 	if c.peer, err = newPeer(secret); err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
-	defer stop()
 	switch role {
 	case roleMaster:
 		return runMaster(ctx, c)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/howdah-mr/howdah/internal/hadoop/token"
@@ -160,7 +161,7 @@ func (m *master) launch(ctx context.Context, w *remoteWorker) {
 func explain(status yarnapi.ContainerStatus) string {
 	const maxLength = 2000
 	said := withoutTraces(status.Diagnostics)
-	said = said[:min(len(said), maxLength)]
+	said = strings.ToValidUTF8(said[:min(len(said), maxLength)], "")
 	switch status.Exit {
 	case yarnapi.ExitVirtualMemory, yarnapi.ExitPhysicalMemory:
 		kind := map[int32]string{yarnapi.ExitVirtualMemory: "virtual", yarnapi.ExitPhysicalMemory: "physical"}[status.Exit]

@@ -92,7 +92,7 @@ func runWorker(ctx context.Context, c container, master string) error {
 	if errors.Is(err, io.EOF) {
 		return nil // dismissed
 	}
-	return errors.Join(context.Cause(ctx), err)
+	return err
 }
 
 func (w *worker) connect(ctx context.Context, master string) (io.ReadWriteCloser, error) {
