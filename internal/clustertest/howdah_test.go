@@ -54,11 +54,12 @@ var howdah = sync.OnceValue(func() string {
 // A user runs commands with directories of their own, and must leave nothing behind on the cluster.
 type user struct {
 	*testing.T
-	local   string
-	dir     fs.Path
-	name    string // of the applications
-	manager *yarnapi.Client
-	id      *security.Identity
+	local     string
+	dir       fs.Path
+	name      string // of the applications
+	metastore string // if empty, tables are listed in the local directory
+	manager   *yarnapi.Client
+	id        *security.Identity
 }
 
 func newUser(t *testing.T) *user {
@@ -162,17 +163,16 @@ func (u *user) streaming(output string, args ...string) *process {
 		[]string{"-input", u.path("in"), "-output", u.path(output)})...)
 }
 
-// sqlArgs runs SQL with a warehouse in HDFS, and every job in the given framework.
-func (u *user) sqlArgs(framework string) []string {
-	return []string{
-		"sql", "--hiveconf", "mapreduce.framework.name=" + framework, "--hiveconf", "hive.exec.mode.local.auto=false",
-		"--hiveconf", "mapreduce.job.name=" + u.name, "--hiveconf", "hive.metastore.warehouse.dir=" + u.path("warehouse"),
-		"--hiveconf", "hive.exec.scratchdir=" + u.path("scratch"),
-	}
-}
-
+// sql starts a script with a warehouse in HDFS, and every job in the given framework.
 func (u *user) sql(framework, script string) *process {
-	return u.start(append(u.sqlArgs(framework), "-f", u.write(rand.Text()+".hql", script))...)
+	args := []string{"sql", "-f", u.write(rand.Text()+".hql", script)}
+	for _, setting := range []string{
+		"mapreduce.framework.name=" + framework, "hive.exec.mode.local.auto=false", "mapreduce.job.name=" + u.name,
+		"hive.metastore.uris=" + u.metastore, "hive.metastore.warehouse.dir=" + u.path("warehouse"), "hive.exec.scratchdir=" + u.path("scratch"),
+	} {
+		args = append(args, "--hiveconf", setting)
+	}
+	return u.start(args...)
 }
 
 // applications returns the test's own, oldest first.

@@ -4,7 +4,6 @@ package clustertest
 
 import (
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -135,50 +134,32 @@ func TestFailedQueryFailsTheApplication(t *testing.T) {
 	u.expectOutcome(yarnapi.OutcomeFailed, "overflow")
 }
 
-// A session is a running howdah sql that takes statements one by one.
-type session struct {
-	*process
-	u     *user
-	stdin io.WriteCloser
-	sent  int
+// pause returns a statement that holds a script until the test has called during with the same name.
+func (u *user) pause(name string) string {
+	u.write(name+".sh", "touch "+name+".paused; until [ -e "+name+".resumed ]; do sleep 0.05; done")
+	return "\n!sh " + name + ".sh;\n"
 }
 
-func (u *user) startSession(script string) *session {
-	s := &session{process: u.command(howdah(), u.sqlArgs("yarn")...), u: u}
-	s.stdin = must(s.StdinPipe())
-	check(u.T, s.Start())
-	s.run(script)
-	return s
-}
-
-// run returns when the statements have run.
-func (s *session) run(script string) {
-	s.sent++
-	mark := s.u.dir.Join(fmt.Sprint("mark", s.sent))
-	must(fmt.Fprintf(s.stdin, "%s\ndfs -touchz %s;\n", script, mark))
-	eventually(s.t, "the session has run "+script, func() bool { return must(mark.Exists()) })
-}
-
-func (s *session) end() string {
-	check(s.t, s.stdin.Close())
-	return s.succeeds()
+func (u *user) during(pause string, do func()) {
+	eventually(u.T, "the script has come to "+pause, func() bool { return must(local.Path(u.local).Join(pause + ".paused").Exists()) })
+	do()
+	u.write(pause+".resumed", "")
 }
 
 func TestSessionGivesUpWhatIsIdle(t *testing.T) {
 	u := newUser(t)
-	s := u.startSession(u.numbers(100) + "SET howdah.yarn.worker.idle=0.5; SELECT sum(n) FROM s;")
-	eventually(t, "the workers are gone", func() bool { return len(u.inRole("worker")) == 0 })
-	u.kill(u.inRole("master")[0])
-	s.run("SELECT max(n) FROM s;")
-	if apps := u.applications(); len(apps) != 1 || apps[0].Attempt.N != 2 {
-		t.Errorf("the session did not carry on under a second master: %+v", apps)
-	}
-	s.run("SET tez.queue.name=etl; SET howdah.yarn.session.idle=1; SELECT min(n) FROM s;")
-	u.expectOutcome(yarnapi.OutcomeSucceeded)
-	s.run("SELECT count(n) FROM s;")
-	expectRows(t, s.end(), "5050", "100", "1", "100")
-	if apps := u.applications(); len(apps) != 3 || !apps[0].State.Ended() || !strings.HasSuffix(apps[1].Queue, "etl") {
-		t.Errorf("the applications are %+v", apps)
+	session := u.sql("yarn", u.numbers(100)+"SET howdah.yarn.worker.idle=0.5; SELECT sum(n) FROM s;"+u.pause("first")+
+		"SELECT max(n) FROM s; SET tez.queue.name=etl; SET howdah.yarn.session.idle=1; SELECT min(n) FROM s;"+u.pause("second")+
+		"SELECT count(n) FROM s;")
+	u.during("first", func() {
+		eventually(t, "the workers are gone", func() bool { return len(u.inRole("worker")) == 0 })
+		u.kill(u.inRole("master")[0])
+	})
+	u.during("second", func() { u.expectOutcome(yarnapi.OutcomeSucceeded) })
+	expectRows(t, session.succeeds(), "5050", "100", "1", "100")
+	apps := u.applications()
+	if len(apps) != 3 || apps[0].Attempt.N != 2 || !apps[0].State.Ended() || !strings.HasSuffix(apps[1].Queue, "etl") {
+		t.Errorf("want one application with two masters, then two in the other queue; got %+v", apps)
 	}
 }
 

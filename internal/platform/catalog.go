@@ -5,10 +5,14 @@ import (
 
 	"github.com/howdah-mr/howdah/internal/catalog"
 	"github.com/howdah-mr/howdah/internal/catalog/embedded"
+	"github.com/howdah-mr/howdah/internal/catalog/metastore"
 	"github.com/howdah-mr/howdah/internal/conf"
 )
 
 // NewCatalog returns the catalog that cfg chooses; home is howdah's. It connects to nothing yet. The caller closes it.
-func NewCatalog(_ *conf.Conf, home string) (catalog.Catalog, error) {
+func NewCatalog(cfg *conf.Conf, home string) (catalog.Catalog, error) {
+	if len(metastore.URIs.Get(cfg)) > 0 {
+		return metastore.New(cfg)
+	}
 	return embedded.New(filepath.Join(home, "catalog.db")), nil
 }

@@ -143,7 +143,7 @@ func readReply(r io.Reader) (header responseHeader, body []byte, err error) {
 		return header, nil, err
 	}
 	if body, err = pb.CutDelimited(frame, &header); err == nil && header.Status == statusFatal {
-		err = header.exception()
+		err = explainRefusal(header.exception())
 	}
 	return header, body, err
 }

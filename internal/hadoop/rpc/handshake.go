@@ -190,6 +190,14 @@ func receiveSASL(r io.Reader) (m saslMessage, err error) {
 	return m, err
 }
 
+// explainRefusal adds what to do to the server's complaint about a connection that did not authenticate.
+func explainRefusal(err error) error {
+	if Threw(err, "AccessControlException") && strings.Contains(err.Error(), "SIMPLE authentication is not enabled") {
+		return fmt.Errorf("%w; the cluster wants hadoop.security.authentication=kerberos", err)
+	}
+	return err
+}
+
 // CanonicalHost returns the name that a host's address maps back to, which is what Hadoop puts for _HOST.
 func CanonicalHost(host string) string {
 	if addresses, err := net.LookupHost(host); err == nil {

@@ -74,12 +74,6 @@ func readNeeds(cfg *conf.Conf, sql bool) (n needs, err error) {
 	return n, err
 }
 
-// Queue returns the queue that cfg selects for SQL jobs.
-func Queue(cfg *conf.Conf) string {
-	n, _ := readNeeds(cfg, true) // the priority is of no concern here
-	return n.queue
-}
-
 func parsePriority(s string) (int32, error) {
 	s = strings.ToUpper(strings.TrimSpace(s))
 	if i := slices.Index([]string{"DEFAULT", "VERY_LOW", "LOW", "NORMAL", "HIGH", "VERY_HIGH"}, s); i >= 0 {
