@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -16,9 +15,6 @@ import (
 
 // The numbers in this file are field ids of hive_metastore.thrift. Each struct is read and written
 // by a pair of functions, where the catalog's name for a field stands beside its id.
-
-// viewDatabaseProperty holds what the metastore has no field for.
-const viewDatabaseProperty = "howdah.view.database"
 
 var ownerTypes = []string{"", "USER", "ROLE", "GROUP"}
 
@@ -54,8 +50,6 @@ func readTable(r record) *catalog.Table {
 	if err := cmp.Or(foreignLayout(t), ofColumns, ofKeys); err != nil {
 		t.Unusable = fmt.Errorf("howdah cannot read or write %s: %w", t, err)
 	}
-	t.ViewDatabase = t.Parameters[viewDatabaseProperty]
-	delete(t.Parameters, viewDatabaseProperty)
 	return t
 }
 
@@ -74,26 +68,15 @@ func foreignLayout(t *catalog.Table) error {
 }
 
 func writeTable(t *catalog.Table) record {
-	old, parameters := fromNative(t.Native), maps.Clone(t.Parameters)
-	if t.ViewDatabase != "" && t.ViewDatabase != t.Database {
-		parameters = with(parameters, viewDatabaseProperty, t.ViewDatabase)
-	}
+	old, parameters := fromNative(t.Native), t.Clone().Parameters
 	if t.Kind == catalog.External { // the server goes by the property
-		parameters = with(parameters, "EXTERNAL", "TRUE")
+		parameters["EXTERNAL"] = "TRUE"
 	}
 	return old.with(record{
 		1: text(t.Name), 2: text(t.Database), 3: optional(t.Owner), 4: i32(t.CreateTime),
 		7: writeDescriptor(old[7].fields, t.Descriptor), 8: writeColumns(old[8], t.PartitionKeys), 9: properties(parameters),
 		10: optional(t.ViewOriginalText), 11: optional(t.ViewExpandedText), 12: text(string(t.Kind)),
 	})
-}
-
-func with(m map[string]string, key, value string) map[string]string {
-	if m == nil {
-		m = map[string]string{}
-	}
-	m[key] = value
-	return m
 }
 
 func readPartition(r record) (*catalog.Partition, error) {
