@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/howdah-mr/howdah/internal/sql/function"
 	"github.com/howdah-mr/howdah/internal/sql/plan"
@@ -89,10 +88,9 @@ func (b *binder) form(c *syntax.Call, args []plan.Expr) plan.Expr {
 	switch c.Name {
 	case "and", "or":
 		checkArity(c, args, 2, len(args))
-		for i, arg := range args {
-			args[i] = b.boolean(c, strings.ToUpper(c.Name), arg)
-		}
-		return plan.Predicate(c.Name, args...)
+		return plan.Predicate(c.Name, b.castEach(c, args, types.Boolean)...)
+	case "not":
+		return b.call(c, "not", b.castEach(c, args, types.Boolean)...)
 	case "if":
 		checkArity(c, args, 3, 3)
 		return b.choose(c, "if", []plan.Expr{b.boolean(c, "if", args[0])}, args[1:])

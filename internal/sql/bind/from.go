@@ -2,6 +2,7 @@ package bind
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/howdah-mr/howdah/internal/sql/plan"
 	"github.com/howdah-mr/howdah/internal/sql/syntax"
@@ -117,7 +118,7 @@ func (b *binder) generate(c *syntax.Call, input plan.Node, args []plan.Expr, nam
 		if len(names) > 0 {
 			f.Name = names[i]
 		}
-		node.Out = append(node.Out, b.ids.New(f.Name, f.Type))
+		node.Out = append(node.Out, b.ids.New(strings.ToLower(f.Name), f.Type))
 	}
 	return node
 }

@@ -92,11 +92,6 @@ func (b *binder) branch(target Target, source func(*syntax.Query) relation) plan
 	}
 	w := newWrite(branch, target)
 	supplied := w.suppliedColumns(branch.Columns)
-	for _, v := range branch.Partition {
-		if v.Expr == nil && branch.Columns != nil && !slices.Contains(branch.Columns, v.Column) {
-			fail(v, "the column list lacks the dynamic partition column %q", v.Column)
-		}
-	}
 	q := branch.Query
 	var rel relation
 	if v, ok := q.Body.(*syntax.Values); ok && q.OrderBy == nil && q.Limit == nil {

@@ -105,7 +105,7 @@ func (in place) aliased(at syntax.Node, parts []string) plan.Expr {
 
 // column binds the start of a dotted name, and returns how many parts it took.
 func (b *binder) column(in place, at syntax.Node, parts []string) (plan.Expr, int) {
-	c, used := in.scope.resolve(at, parts)
+	c, used := in.resolve(at, parts)
 	switch name := strings.Join(parts, "."); {
 	case c != nil:
 		return c.Ref(), used
@@ -116,6 +116,22 @@ func (b *binder) column(in place, at syntax.Node, parts []string) (plan.Expr, in
 	}
 	in.scope.failUnknown(at, parts)
 	return nil, 0
+}
+
+// resolve is [scope.resolve], except that above GROUP BY a key wins over other columns of its name.
+func (in place) resolve(at syntax.Node, parts []string) (c *column, used int) {
+	if in.group == nil || len(in.group.keys) == 0 {
+		return in.scope.resolve(at, parts)
+	}
+	ambiguity := attempt(func() { c, used = in.scope.resolve(at, parts) })
+	if ambiguity == nil {
+		return c, used
+	}
+	keys := slices.DeleteFunc(slices.Clone(in.scope.columns), func(c column) bool { return in.group.position(c.Ref()) < 0 })
+	if c, used = newScope(keys, nil).resolve(at, parts); c == nil {
+		panic(ambiguity)
+	}
+	return c, used
 }
 
 // field reads a field of a struct or, from an array of structs, the array of that field.

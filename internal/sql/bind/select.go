@@ -3,6 +3,7 @@ package bind
 import (
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/howdah-mr/howdah/internal/sql/function"
 	"github.com/howdah-mr/howdah/internal/sql/plan"
@@ -145,7 +146,7 @@ func (b *binder) expandStruct(in place, star *syntax.Star) []output {
 	value := b.name(in, star, star.Qualifier)
 	var outputs []output
 	for _, f := range structFields(star, value.ResultType()) {
-		outputs = append(outputs, output{at: star, name: f.Name, expr: b.field(star, value, f.Name)})
+		outputs = append(outputs, output{at: star, name: strings.ToLower(f.Name), expr: b.field(star, value, f.Name)})
 	}
 	return outputs
 }

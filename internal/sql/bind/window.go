@@ -162,7 +162,11 @@ func (b *binder) windowFunction(in place, c *syntax.Call) plan.WindowCall {
 		fail(c, "WITHIN GROUP cannot be combined with OVER; write %s(x, fraction)", c.Name)
 	}
 	if !slices.Contains(windowOnly, c.Name) {
-		call := b.resolveAggregate(c, c.Name, b.aggregateArguments(in, c))
+		args := b.aggregateArguments(in, c)
+		if c.Name == "avg" && len(args) == 1 && args[0].ResultType().IsText() {
+			args[0] = b.cast(c, args[0], types.Double) // over a window, Hive skips text that is no number
+		}
+		call := b.resolveAggregate(c, c.Name, args)
 		return plan.WindowCall{Column: call.Column, Name: call.Name, Args: call.Args, Distinct: c.Distinct}
 	}
 	if c.Distinct {

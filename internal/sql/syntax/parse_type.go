@@ -1,6 +1,10 @@
 package syntax
 
-import "github.com/howdah-mr/howdah/internal/types"
+import (
+	"strings"
+
+	"github.com/howdah-mr/howdah/internal/types"
+)
 
 const (
 	maxCharLength    = 255
@@ -100,12 +104,16 @@ func (p *parser) structFields() []types.Field {
 	seen := map[string]bool{}
 	return list(p, func() types.Field {
 		pos, name := p.pos(), p.anyIdent()
+		written := p.textFrom(p.index - 1) // DESCRIBE, ORC and Parquet keep the case of a field
+		if written[0] == '`' {
+			written = strings.ReplaceAll(written[1:len(written)-1], "``", "`")
+		}
 		if seen[name] {
 			fail(pos, "the struct has two fields named %q", name)
 		}
 		seen[name] = true
 		p.expect(":")
-		field := types.Field{Name: name, Type: p.dataType()}
+		field := types.Field{Name: written, Type: p.dataType()}
 		p.strAfter("comment")
 		return field
 	})
