@@ -15,11 +15,9 @@ import (
 	"github.com/howdah-mr/howdah/mapreduce/internal/record"
 )
 
-// progressEvery is how many lines pass between reports of progress.
-const progressEvery = 4096
-
 // mapLines calls the map function with each line of the task's split.
 func mapLines[K, V any](t *Task, p *Program[K, V], emit func(K, V)) error {
+	defer func() { t.report(jobspec.MapInputRecords, t.lines) }()
 	var before int64
 	for _, piece := range t.c.Split.Pieces {
 		if err := mapPiece(t, p, piece, before, emit); err != nil {
@@ -42,14 +40,15 @@ func mapPiece[K, V any](t *Task, p *Program[K, V], piece jobspec.Piece, before i
 	}
 	defer r.Close()
 	t.path = piece.Path
-	for records := t.c.Counter(jobspec.MapInputRecords); ; {
+	for {
 		line, err := r.Next()
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		if records.Add(1)%progressEvery == 0 {
+		if t.lines++; t.due.Load() {
+			t.report(jobspec.MapInputRecords, t.lines)
 			t.c.SetProgress(float64(before+r.Offset()-piece.Start) / float64(t.c.Split.Length()))
 		}
 		if err := t.proceed(p.mapLine(t, line[:len(line):len(line)], emit)); err != nil {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"sync/atomic"
 
 	"github.com/howdah-mr/howdah/internal/jobspec"
 	"github.com/howdah-mr/howdah/internal/shuffle"
@@ -17,8 +16,7 @@ var errRangedTwice = Permanent(errors.New("the values of a key can be ranged ove
 type reducer[K, V any] struct {
 	t *Task
 	codecs[K, V]
-	in      *shuffle.Iterator
-	records *atomic.Int64
+	in *shuffle.Iterator
 
 	groups  int64
 	first   []byte // the first key of the group
@@ -39,9 +37,10 @@ func runReducer[K, V, OutK, OutV any](t *Task, p *Program[K, V], reduce func(*re
 		return err
 	}
 	defer in.Close()
-	r := &reducer[K, V]{t: t, codecs: codecs, in: in, records: t.c.Counter(jobspec.ReduceInputRecords), more: in.Next()}
+	r := &reducer[K, V]{t: t, codecs: codecs, in: in, more: in.Next()}
 	return writeOutput(t, jobspec.ReduceOutputRecords, func(emit func(OutK, OutV)) error {
 		err := reduce(r, emit)
+		t.report(jobspec.ReduceInputRecords, in.Count())
 		t.c.Counter(jobspec.ReduceInputGroups).Add(r.groups)
 		// Input that broke off is the cause of whatever the function made of that.
 		return cmp.Or(in.Err(), err)
@@ -97,7 +96,9 @@ func (r *reducer[K, V]) startGroup() K {
 }
 
 func (r *reducer[K, V]) advance() {
-	r.records.Add(1)
+	if r.t.due.Load() {
+		r.t.report(jobspec.ReduceInputRecords, r.in.Count())
+	}
 	switch r.more = r.in.Next(); {
 	case !r.more:
 		r.inGroup = false

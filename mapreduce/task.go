@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/howdah-mr/howdah/internal/jobspec"
 	"github.com/howdah-mr/howdah/internal/task"
@@ -16,13 +17,30 @@ import (
 type Task struct {
 	c        *task.Context
 	path     string
+	lines    int64
 	counters map[jobspec.Counter]*atomic.Int64
 	loaded   *sync.Map
 	err      error // the first failure of an emit
+
+	// due is set by a timer when it is time to report. Even an atomic add for each record would cost a tenth of a sort.
+	due   atomic.Bool
+	timer *time.Timer
 }
 
+// reportEvery is how often a task that is reading reports that.
+const reportEvery = 50 * time.Millisecond
+
 func newTask(c *task.Context, loaded *sync.Map) *Task {
-	return &Task{c: c, loaded: loaded, counters: map[jobspec.Counter]*atomic.Int64{}}
+	t := &Task{c: c, loaded: loaded, counters: map[jobspec.Counter]*atomic.Int64{}}
+	t.timer = time.AfterFunc(reportEvery, func() { t.due.Store(true) })
+	return t
+}
+
+// report publishes the records read so far, which is a sign of life.
+func (t *Task) report(counter jobspec.Counter, records int64) {
+	t.c.Counter(counter).Store(records)
+	t.due.Store(false)
+	t.timer.Reset(reportEvery)
 }
 
 // Context is done when the attempt is to stop: it or its job was killed, or it timed out.

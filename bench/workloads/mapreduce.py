@@ -11,9 +11,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness.sql import Case, Table, printed, run_peer
-from harness.workload import BENCH, HOWDAH, Bench, Measurement, Workload, measure
+from harness.workload import BENCH, HOWDAH, REPOSITORY, Bench, Measurement, Workload, measure
 
-HADOOP_VERSION = "3.4.1"  # as in peers/hadoop-pom.xml
+HADOOP_VERSION = "3.4.1"  # as in scripts/cluster-pom.xml
 
 
 def text(bench: Bench, kind: str, size: int) -> Path:
@@ -98,17 +98,21 @@ class WordCount(FileJob):
         if engine == HOWDAH:
             return howdah_job([bench.build("./examples/wordcount"), data, out], scratch, "part-r-00000")
         bench.versions[engine] = HADOOP_VERSION
-        java = ["java", "-cp", hadoop_class_path(bench), "org.apache.hadoop.examples.WordCount"]
+        java = ["java", "-cp", hadoop_class_path(bench), "WordCount"]
         return synced(measure([*java, f"-Dhadoop.tmp.dir={scratch}/tmp", data, out]), out / "part-r-00000")
 
 
 def hadoop_class_path(bench: Bench) -> str:
-    def resolve(path: Path) -> None:
-        goal = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:build-classpath"
-        pom = BENCH / "peers/hadoop-pom.xml"
-        subprocess.run(["mvn", "-q", "-B", "-f", pom, f"-Dmdep.outputFile={path}/classpath", goal], check=True)
+    """Returns a class path with Hadoop and peers/WordCount.java."""
 
-    return (bench.once("env/hadoop", resolve) / "classpath").read_text()
+    def make(path: Path) -> None:
+        goal = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:build-classpath"
+        pom, jars = REPOSITORY / "scripts/cluster-pom.xml", path / "classpath"
+        subprocess.run(["mvn", "-q", "-B", "-f", pom, f"-Dmdep.outputFile={jars}", goal], check=True)
+        subprocess.run(["javac", "-cp", jars.read_text(), "-d", path, BENCH / "peers/WordCount.java"], check=True)
+
+    path = bench.once("env/hadoop", make)
+    return f"{path}:{(path / 'classpath').read_text()}"
 
 
 WORKLOADS = [
