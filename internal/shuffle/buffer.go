@@ -78,38 +78,24 @@ func (b *buffer) partition(partitions int) [][]entry {
 	return parts
 }
 
-// gatherStride is how many records have their cache misses overlapped.
-const gatherStride = 32
+// lookAhead is how many entries before its turn a record is fetched into the cache.
+const lookAhead = 16
 
 // gather appends the records of the first entries to block while it has
 // capacity, and at least one. It returns the block and the entries left.
 func gather(block, data []byte, entries []entry) ([]byte, []entry) {
-	start := len(block)
-	for len(entries) > 0 {
-		stride := entries[:min(gatherStride, len(entries))]
-		prefetch(data, stride)
-		for i, e := range stride {
-			record := data[e.offset:]
-			_, _, size := decodeRecord(record)
-			if len(block)+size > cap(block) && len(block) > start {
-				return block, entries[i:]
-			}
-			block = append(block, record[:size]...)
+	for i, e := range entries {
+		if i+lookAhead < len(entries) {
+			prefetch(&data[0], int(entries[i+lookAhead].offset))
 		}
-		entries = entries[len(stride):]
+		record := data[e.offset:]
+		_, _, size := decodeRecord(record)
+		if len(block)+size > cap(block) && i > 0 {
+			return block, entries[i:]
+		}
+		block = append(block, record[:size]...)
 	}
 	return block, nil
-}
-
-// prefetch touches the first two cache lines of each record. The loads do not
-// depend on each other, so the processor waits for them together.
-//
-//go:noinline
-func prefetch(data []byte, entries []entry) (sum byte) {
-	for _, e := range entries {
-		sum += data[e.offset] + data[min(int(e.offset)+64, len(data)-1)]
-	}
-	return sum
 }
 
 // A bufferRun reads sorted entries straight from their buffer.

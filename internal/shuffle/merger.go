@@ -31,6 +31,9 @@ type contender struct {
 // exhausted is a prefix above every key's, since those end in a length of at most 8.
 const exhausted = math.MaxUint64 &^ 0x0f
 
+// mergeAhead is how far beyond its record a run is fetched into the cache. The processor follows only a few runs by itself.
+const mergeAhead = 128
+
 func newMerger(runs []run, blockSize int) *merger {
 	m := &merger{cursors: make([]cursor, len(runs)), blockSize: blockSize}
 	for i, r := range runs {
@@ -107,6 +110,7 @@ func (m *merger) advance(i uint64) (contender, error) {
 		}
 	}
 	c.key, _, c.size = decodeRecord(c.block)
+	prefetch(&c.block[0], c.size+mergeAhead)
 	next := contender{high: keyPrefix(c.key), cursor: i}
 	if len(c.key) > prefixBytes {
 		next.low = keyPrefix(c.key[prefixBytes:])

@@ -80,6 +80,9 @@ func (s *radixSorter) sort(entries, spare []entry, depth int) {
 
 func (s *radixSorter) loadPrefixes(entries []entry, depth int) {
 	for i := range entries {
+		if i+lookAhead < len(entries) {
+			prefetch(&s.data[0], int(entries[i+lookAhead].offset))
+		}
 		key, _, _ := decodeRecord(s.data[entries[i].offset:])
 		entries[i].prefix = keyPrefix(key[depth:])
 	}

@@ -10,10 +10,13 @@ import (
 )
 
 const (
-	// maxBuffer bounds a sorted run. Larger ones fall out of the processor's
-	// cache, which costs more than merging one more level does.
-	maxBuffer = 48 << 20
-	minBuffer = 16 << 10
+	// A buffer of cachedBuffer bytes is sorted within the processor's cache. One of up to
+	// maxBuffer is slower, but leaves fewer runs to merge and gives a combiner more to work on.
+	cachedBuffer = 8 << 20
+	maxBuffer    = 64 << 20
+	// runsPerDoubling is how many runs are written before the buffer may double.
+	runsPerDoubling = 32
+	minBuffer       = 16 << 10
 	// MaxRecord is the most bytes that a key and its value may have together.
 	MaxRecord = 1 << 30
 )
@@ -90,6 +93,9 @@ func (r *recorder) makeRoom(size int) error {
 
 func (r *recorder) tryGrant(need int) bool {
 	limit := min(max(r.res.share(), minBuffer), maxBuffer)
+	if r.combine == nil {
+		limit = min(limit, cachedBuffer<<min(r.runs/runsPerDoubling, 8))
+	}
 	if need > limit {
 		return false
 	}
