@@ -125,5 +125,5 @@ func (t *Task) proceed(err error) error {
 	if t.err != nil {
 		return t.err
 	}
-	return t.c.Context.Err()
+	return t.c.Err()
 }

@@ -172,6 +172,18 @@ func TestSilentAttemptIsReplaced(t *testing.T) {
 	}
 }
 
+func TestRunawayCountersFailTheJob(t *testing.T) {
+	_, err := newJob(localFiles(), funcs{onMap: func(t *task.Context) error {
+		for i := 0; t.Err() == nil; i++ {
+			t.Counter(jobspec.Counter{Group: "users", Name: fmt.Sprint(i)}).Add(1)
+		}
+		return t.Err()
+	}}, jobspec.Spec{}, "mapreduce.job.counters.max", "120").WaitForCompletion(t.Context())
+	if err == nil || !strings.HasPrefix(err.Error(), `counter "120" of group "users" is one more than`) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestSubmissionErrors(t *testing.T) {
 	dir := t.TempDir()
 	missing := []jobspec.Input{{Paths: []string{dir + "/missing"}}}

@@ -2,6 +2,7 @@ package task
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"math"
 	"os"
@@ -9,9 +10,12 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/jobspec"
 	"github.com/howdah-mr/howdah/internal/shuffle"
 )
+
+var maxCountersKey = conf.Int("mapreduce.job.counters.max", 10_000, "The most counters that a task may have.", conf.Min(20))
 
 // A Context is all that a program has of one attempt. It is done when the
 // attempt should stop. Its methods are safe for concurrent use.
@@ -26,6 +30,7 @@ type Context struct {
 	Output *shuffle.Output // where a map puts its blocks; nil if the job has no reducers
 	Input  shuffle.Source  // a reducer's input
 
+	abort    context.CancelCauseFunc
 	progress atomic.Uint64 // the bits of a float64
 	activity atomic.Int64
 	log      tail
@@ -45,7 +50,12 @@ func (t *Context) Counter(c jobspec.Counter) *atomic.Int64 {
 	counter := t.counters[c]
 	if counter == nil {
 		counter = new(atomic.Int64)
-		t.counters[c] = counter
+		if limit := maxCountersKey.Get(t.Conf); len(t.counters) < limit {
+			t.counters[c] = counter
+		} else {
+			t.abort(jobspec.Permanent(fmt.Errorf("counter %q of group %q is one more than the %d that %s allows; is data in its name?",
+				c.Name, c.Group, limit, maxCountersKey.Name())))
+		}
 	}
 	return counter
 }

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"sync/atomic"
@@ -12,7 +13,8 @@ import (
 
 // NewAttempt returns an attempt that is ready to [Context.Run]. input is a reducer's, and nil for a map.
 func (j *Job) NewAttempt(ctx context.Context, id jobspec.AttemptID, input shuffle.Source) *Context {
-	t := &Context{Context: ctx, Job: j, ID: id, counters: map[jobspec.Counter]*atomic.Int64{}}
+	t := &Context{Job: j, ID: id, counters: map[jobspec.Counter]*atomic.Int64{}}
+	t.Context, t.abort = context.WithCancelCause(ctx)
 	t.result.Attempt = id
 	if id.Kind == jobspec.Reduce {
 		t.Input = &countedSource{input, t}
@@ -29,6 +31,7 @@ func (j *Job) NewAttempt(ctx context.Context, id jobspec.AttemptID, input shuffl
 // panic is a failure like any other, and a failed attempt leaves nothing behind.
 // After success, t.Output holds a map's blocks until the job is closed.
 func (t *Context) Run() jobspec.Outcome {
+	defer t.abort(nil)
 	t.Cores.Occupy()
 	err := cores.Guard(t.runProgram)
 	t.Cores.Vacate()
@@ -57,11 +60,9 @@ func (t *Context) runProgram() error {
 	if t.ID.Kind == jobspec.Reduce {
 		run = program.Reduce
 	}
-	if err := run(t); err != nil {
-		return err
-	}
-	// A program that was stopped may have taken that for the end of its input.
-	return context.Cause(t)
+	err = run(t)
+	// A program that was stopped may have taken that for the end of its input, or for some other fault.
+	return cmp.Or(context.Cause(t), err)
 }
 
 // discard frees what a failed attempt made. What cannot be removed now goes with the job's staging directory.

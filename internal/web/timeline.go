@@ -113,8 +113,8 @@ func ticksFor(span time.Duration) (ticks []tick) {
 
 func roundStep(least time.Duration) time.Duration {
 	for _, unit := range []time.Duration{time.Microsecond, time.Millisecond, time.Second, time.Minute, time.Hour} {
-		for _, n := range []time.Duration{1, 2, 5, 10, 20, 50, 100, 200, 500} {
-			if step := n * unit; step >= least && (n <= 20 || unit < time.Second) {
+		for _, n := range []int{1, 2, 5, 10, 20, 50, 100, 200, 500} {
+			if step := time.Duration(n) * unit; step >= least && (n <= 20 || unit < time.Second) {
 				return step
 			}
 		}
