@@ -123,7 +123,7 @@ func (a *valueExtreme) Update(groups []int32, args []*vector.Vector, n int) {
 	v := args[0]
 	for i := range n {
 		at := &a.of[groupOf(groups, i)]
-		if !v.IsNull(i) && (*at == 0 || a.direction != 0 && vector.Compare(v, i, a.kept, int(*at)) == a.direction) {
+		if !v.IsNull(i) && (*at == 0 || a.direction != 0 && a.compare(v, i, a.kept, int(*at)) == a.direction) {
 			*at = int32(a.kept.Len())
 			a.kept.AppendRange(v, i, i+1)
 		}
@@ -131,6 +131,22 @@ func (a *valueExtreme) Update(groups []int32, args []*vector.Vector, n int) {
 	if a.kept.Len() > 2*len(a.of)+vector.DefaultBatchSize {
 		a.compact()
 	}
+}
+
+// compare is [vector.Compare], except that a NULL field of a struct loses to any value, for min too.
+func (a *valueExtreme) compare(v *vector.Vector, i int, w *vector.Vector, j int) int {
+	if v.IsNull(i) || w.IsNull(j) {
+		return a.direction * vector.Compare(v, i, w, j)
+	}
+	if v.Type.Kind != types.KindStruct {
+		return vector.Compare(v, i, w, j)
+	}
+	for f, field := range v.Children {
+		if order := a.compare(field, i, w.Children[f], j); order != 0 {
+			return order
+		}
+	}
+	return 0
 }
 
 func (a *valueExtreme) compact() {

@@ -115,9 +115,9 @@ func (s summary) resolve(c *call) (*Aggregate, error) {
 		return nil, err
 	}
 	t := c.args[0].Type
-	if t.IsText() {
+	if t.IsText() && s != mean || t.Kind == types.KindTimestamp {
 		return &Aggregate{Params: []*types.Type{t}, Result: types.Double, State: sumState(types.Double),
-			New: func() Accumulator { return &textSum{floatSum{summary: s}, vector.New(types.Double)} }}, nil
+			New: func() Accumulator { return &convertedSum{floatSum{summary: s}, vector.New(types.Double)} }}, nil
 	}
 	if !isExact(t) {
 		return &Aggregate{Params: []*types.Type{types.Double}, Result: types.Double, State: sumState(types.Double),
@@ -202,17 +202,21 @@ func (a *floatSum) Result(out *vector.Vector, start, end int) error {
 	return nil
 }
 
-// textSum adds text. As in Hive, text that is no number counts as zero, not as NULL.
-type textSum struct {
+// convertedSum adds what Hive does not cast first: a timestamp counts
+// its seconds as if in UTC, and text that is no number counts as zero.
+type convertedSum struct {
 	floatSum
 	numbers *vector.Vector
 }
 
-func (a *textSum) Update(groups []int32, args []*vector.Vector, n int) {
+func (a *convertedSum) Update(groups []int32, args []*vector.Vector, n int) {
 	a.numbers.Reset(n)
 	a.numbers.AddNulls(args...)
-	for i := range n {
+	for i := range args[0].Spans {
 		a.numbers.Floats[i], _ = types.ParseFloat(args[0].At(i), 64)
+	}
+	for i, t := range args[0].Wides {
+		a.numbers.Floats[i] = secondsOf(t)
 	}
 	a.floatSum.Update(groups, []*vector.Vector{a.numbers}, n)
 }

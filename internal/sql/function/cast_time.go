@@ -95,13 +95,15 @@ func fromTimestamp(env *Env, to *types.Type) conversion {
 		case to.Kind == types.KindBoolean:
 			r.setBool(t != types.Int128{})
 		case isFloating(to):
-			r.setFloat(float64(t.Hi) + float64(t.Lo)/types.NanosPerSecond)
+			r.setFloat(secondsOf(t))
 		default:
 			r.setInt(t.Hi)
 			r.nullUnless(wrap(t.Hi, to) == t.Hi)
 		}
 	})
 }
+
+func secondsOf(t types.Int128) float64 { return float64(t.Hi) + float64(t.Lo)/types.NanosPerSecond }
 
 func nanosOf(t types.Int128) types.Int128 {
 	return types.Mul64(t.Hi, types.NanosPerSecond).Add(types.Widen(int64(t.Lo)))

@@ -37,7 +37,7 @@ func complexFunctions() []Func {
 					r.setInt(int64(r.args[0].Spans[r.i].Len))
 				}
 			})},
-		{Name: "map_keys", Usage: "map_keys(map)", Doc: "The keys, as an array.", Examples: shows("map_keys(map(1, 'a'))", "[1]"), scalar: mapPart(0)},
+		{Name: "map_keys", Usage: "map_keys(map)", Doc: "The keys, as an array, which is empty for NULL.", Examples: shows("map_keys(map(1, 'a'))", "[1]"), scalar: mapPart(0)},
 		{Name: "map_values", Usage: "map_values(map)", Doc: "The values, as an array.", Examples: shows("map_values(map(1, 'a'))", `["a"]`), scalar: mapPart(1)},
 	}
 }
@@ -333,11 +333,17 @@ func ofList(choose func(c *call, list *types.Type) scalarResolver, params ...par
 
 func mapPart(child int) scalarResolver {
 	return ofList(func(_ *call, t *types.Type) scalarResolver {
-		return returns(types.Array(t.Fields[child].Type), aMap).byKernel(func(*call) Kernel {
-			return loopKernel(func(out *vector.Vector, args []*vector.Vector) {
-				copy(out.Spans, args[0].Spans)
+		return returns(types.Array(t.Fields[child].Type), aMap).with(seesNulls).byKernel(func(*call) Kernel {
+			return func(out *vector.Vector, args []*vector.Vector, n int) error {
+				out.Reset(n)
+				for i, span := range args[0].Spans {
+					if !args[0].IsNull(i) {
+						out.Spans[i] = span
+					}
+				}
 				out.BorrowChildren(args[0].Children[child : child+1]...)
-			})
+				return nil
+			}
 		})
 	}, aMap)
 }

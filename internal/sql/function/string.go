@@ -82,12 +82,12 @@ func stringFunctions() []Func {
 	}
 }
 
-// concatenation keeps binary, char and varchar if every argument is one.
+// concatenation gives a binary if every argument is one, and a varchar if each has a length.
 func concatenation(c *call) scalarResolver {
 	list := c.types()
-	result := &types.Type{Kind: types.KindChar}
+	result := types.Varchar(0)
 	for _, t := range list {
-		result.Kind, result.Length = min(result.Kind, t.Kind), result.Length+t.Length
+		result.Length += t.Length
 	}
 	switch {
 	case !slices.ContainsFunc(list, func(t *types.Type) bool { return t.Kind != types.KindBinary }):
