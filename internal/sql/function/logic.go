@@ -156,7 +156,7 @@ func castFunctions() []Func {
 		cast("double", "The nearest 64-bit number. Text is read as Java reads it.", "double('1e-4')", "1.0E-4"),
 		cast("decimal", "Rounds halves away from zero. Without a precision and scale it means decimal(10,0).", "CAST('2.345' AS decimal(4,2))", "2.35"),
 		cast("string", "The value as it prints, but booleans in capitals and a char without its padding.", "string(true), string(1e7)", "TRUE\t1.0E7"),
-		cast("char", "Cuts text to the length. It prints padded with blanks, which comparisons ignore.", "CAST('ab' AS char(5)) = 'ab '", "true"),
+		cast("char", "Cuts text to the length. It prints padded with blanks, which comparisons ignore.", "CAST('ab' AS char(5)) = CAST('ab ' AS char(3))", "true"),
 		cast("varchar", "Cuts text to the length.", "CAST('howdah' AS varchar(3))", "how"),
 		cast("binary", "The UTF-8 bytes of text.", "hex(binary('é'))", "C3A9"),
 		cast("date", "Text must start with a valid year-month-day.", "date('2024-2-29 noon'), date('2023-02-29')", "2024-02-29\tNULL"),

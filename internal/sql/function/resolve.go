@@ -127,6 +127,9 @@ func (r *Registry) Resolve(env *Env, name string, args []Arg) (*Scalar, error) {
 
 // ResolveAggregate types a call of an aggregate function. count(*) has no arguments.
 func (r *Registry) ResolveAggregate(env *Env, name string, args []Arg) (*Aggregate, error) {
+	if isStaged(name) {
+		return r.resolveStaged(env, name, args)
+	}
 	c, err := r.newCall(env, name, args, KindAggregate)
 	if err != nil {
 		return nil, err

@@ -230,9 +230,9 @@ func byteLength(*call) Kernel {
 // changeCase converts a whole batch at once, and goes row by row only if it is not all ASCII.
 func changeCase(first byte, convert func(string) string) scalarResolver {
 	return typed(func(c *call) scalarResolver {
-		t := c.args[0].Type
-		if t.Length == 0 {
-			t = types.String
+		t := types.String
+		if length := c.args[0].Type.Length; length > 0 {
+			t = types.Varchar(length)
 		}
 		return returns(t, as(t)).byKernel(func(*call) Kernel {
 			return guardedKernel(func(out *vector.Vector, args []*vector.Vector) bool {
