@@ -14,6 +14,7 @@ var _ = register(func() *cobra.Command {
 		Aliases:            []string{"dfs"},
 		Short:              "Work with files, as hadoop fs does",
 		Long:               "Work with local and HDFS files, as hadoop fs does. For its commands: howdah fs -help",
+		Example:            "  howdah fs -put sales.csv /data/\n  howdah fs -text 'counts/part-*' | head",
 		DisableFlagParsing: true,
 		RunE:               runFS,
 	}

@@ -43,8 +43,12 @@ func run(args []string) int {
 
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "howdah",
-		Short:         "Run HiveQL scripts and Hadoop MapReduce jobs, on this machine or on a YARN cluster",
+		Use:   "howdah",
+		Short: "Run HiveQL scripts and Hadoop MapReduce jobs, on this machine or on a YARN cluster",
+		Example: `  howdah sql                     # the interactive shell
+  howdah sql -f report.hql --hivevar day=2024-03-01
+  howdah streaming -input logs -output counts -mapper 'cut -f1' -reducer 'uniq -c'
+  source <(howdah completion bash)`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

@@ -125,7 +125,8 @@ var _ = register(func() *cobra.Command {
 		Short: "Make links in DIR through which howdah acts as " + strings.Join(standIns, ", "),
 		Long: "Make links in DIR through which howdah acts as " + strings.Join(standIns, ", ") + ".\n" +
 			"With DIR first on the PATH, scripts that call those run unchanged, and what howdah lacks goes to the real command.",
-		Args: cobra.ExactArgs(1),
+		Example: `  eval "$(howdah link ~/howdah-bin)" && hive -f report.hql`,
+		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir, err := filepath.Abs(args[0])
 			if err != nil {

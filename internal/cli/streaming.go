@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -31,6 +34,8 @@ const (
 )
 
 func runStreaming(cmd *cobra.Command, args []string) error {
+	// If whoever reads the progress lines goes away, the job still ends in order.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	console := job.Console{W: cmd.ErrOrStderr()}
 	fail := func(code int, format string, args ...any) error {
 		console.Error("streaming.StreamJob", format, args...)

@@ -93,7 +93,7 @@ func (c *Codec) NewReader(r io.Reader) (io.ReadCloser, error) {
 		size = int(min(int64(size), sized.Size()))
 	}
 	buffered := bufio.NewReaderSize(r, size)
-	if _, err := buffered.Peek(1); err == io.EOF {
+	if _, err := buffered.Peek(1); errors.Is(err, io.EOF) {
 		return io.NopCloser(buffered), nil
 	}
 	inner, err := c.newReader(buffered)
@@ -110,7 +110,7 @@ type reader struct {
 
 func (r *reader) Read(p []byte) (int, error) {
 	n, err := r.ReadCloser.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = r.codec.damaged(err)
 	}
 	return n, err

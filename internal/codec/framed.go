@@ -3,6 +3,7 @@ package codec
 import (
 	"bufio"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -72,7 +73,7 @@ func readBlock(r *bufio.Reader, buf []byte, length uint32) ([]byte, error) {
 func resize(buf []byte, n int) []byte { return slices.Grow(buf[:0], n)[:n] }
 
 func noEOF(err error) error {
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return io.ErrUnexpectedEOF
 	}
 	return err

@@ -122,7 +122,7 @@ func (f *lzopFile) blockAt(offset int64) (int64, error) {
 	}
 	for scan, _ := f.readerAt(min(offset, f.size)); ; offset++ {
 		lengths, err := scan.r.Peek(8)
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return f.size, nil
 		} else if err != nil {
 			return 0, err

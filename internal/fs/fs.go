@@ -6,6 +6,8 @@
 package fs
 
 import (
+	"errors"
+	"fmt"
 	"io"
 	iofs "io/fs"
 	"time"
@@ -100,7 +102,24 @@ type Block struct {
 }
 
 // NewReader reads f from its start to its end.
-func NewReader(f File) *io.SectionReader { return io.NewSectionReader(f, 0, f.Size()) }
+func NewReader(f File) *io.SectionReader { return io.NewSectionReader(Exact(f), 0, f.Size()) }
+
+// Exact returns f for a reader that never asks for bytes past the size it knows. If they are missing all
+// the same, as the file has shrunk or a connection broke, the error does not pass for the end of the file.
+func Exact(f io.ReaderAt) io.ReaderAt { return exact{f} }
+
+type exact struct{ io.ReaderAt }
+
+func (e exact) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := e.ReaderAt.ReadAt(p, offset)
+	switch {
+	case n == len(p):
+		return n, nil
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return n, fmt.Errorf("the data ends early, at byte %d (%s); did the file change while it was read?", offset+int64(n), err.Error())
+	}
+	return n, err
+}
 
 // Hidden reports whether jobs and tables pass over a file with this base name.
 func Hidden(name string) bool { return name != "" && (name[0] == '_' || name[0] == '.') }

@@ -2,6 +2,7 @@ package fsshell
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -88,7 +89,7 @@ func (c *call) printSequence(f fs.File) error {
 	r, err := sequence.NewReader(f, f.Size(), 0, f.Size())
 	var key, value, line []byte
 	for err == nil && c.ctx.Err() == nil {
-		if key, value, err = r.Next(); err == io.EOF {
+		if key, value, err = r.Next(); errors.Is(err, io.EOF) {
 			return nil
 		} else if err == nil {
 			line, err = r.Key.AppendText(line[:0], key)

@@ -124,7 +124,7 @@ func (c *command) feed(child io.Writer, in records) error {
 	var block []byte
 	for {
 		key, value, err := in.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			_, err = child.Write(block)
 			return err
 		} else if err != nil {
@@ -161,7 +161,7 @@ func (c *command) collect(t *task.Context, stdout io.Reader, emit emitFunc) erro
 	defer r.Close()
 	for {
 		line, err := r.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return fmt.Errorf("output of the %s: %w", c.role, err)

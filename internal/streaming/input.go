@@ -3,6 +3,7 @@ package streaming
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -65,7 +66,7 @@ func findInputFormat(p plan, cfg *conf.Conf) (inputFormat, error) {
 	case "NLineInputFormat":
 		f.byLines, f.wholeChunks = true, false
 		f.open = func(file fs.File, piece jobspec.Piece) (pieceRecords, error) {
-			r := lines.NewReader(io.NewSectionReader(file, piece.Start, piece.Length))
+			r := lines.NewReader(io.NewSectionReader(fs.Exact(file), piece.Start, piece.Length))
 			return &lineRecords{Reader: r, limit: limit, base: piece.Start}, nil
 		}
 	case "KeyValueTextInputFormat":
@@ -153,7 +154,7 @@ func (s *splitRecords) Next() (key, value []byte, err error) {
 					err = s.checkIn()
 				}
 				return key, value, err
-			} else if err != io.EOF {
+			} else if !errors.Is(err, io.EOF) {
 				return nil, nil, s.named(err)
 			}
 		}
@@ -167,14 +168,14 @@ func (s *splitRecords) Next() (key, value []byte, err error) {
 func (s *splitRecords) copyLines(w io.Writer) error {
 	var mended []byte
 	for {
-		if err := s.advance(); err == io.EOF {
+		if err := s.advance(); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
 		}
 		for r := s.current.(*lineRecords); ; {
 			chunk, err := r.Chunk()
-			if err == io.EOF {
+			if errors.Is(err, io.EOF) {
 				break
 			} else if err != nil {
 				return s.named(err)
@@ -285,7 +286,7 @@ func everyNthLine(file fs.Entry, n int) (starts []int64, err error) {
 	}
 	defer r.Close()
 	for line := 0; ; line++ {
-		if _, err := r.Next(); err == io.EOF {
+		if _, err := r.Next(); errors.Is(err, io.EOF) {
 			return starts, nil
 		} else if err != nil {
 			return nil, err

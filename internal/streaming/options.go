@@ -44,6 +44,9 @@ Generic options:
   -jt local|HOST:PORT   where to run
   -files A,B#ALIAS      files to ship
   -archives A#DIR,B     archives to ship and unpack
+
+Example:
+  howdah streaming -files count.py -input 'logs/*.gz' -output counts -mapper count.py -reducer aggregate
 `
 
 // Settings that add to what the command line ships.

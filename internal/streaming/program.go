@@ -101,7 +101,7 @@ func (p *program) findStage(role, command string, cfg *conf.Conf) (stage, error)
 func each(in records, visit emitFunc) error {
 	for {
 		key, value, err := in.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err

@@ -94,6 +94,7 @@ func Splittable(name, delimiter string) bool {
 // NewSplitReader is [Open] for a file that is open already, and which it leaves open.
 // Its errors leave naming the file to the caller.
 func NewSplitReader(file io.ReaderAt, size int64, name string, start, length int64, delimiter string) (*Reader, error) {
+	file = fs.Exact(file)
 	r := NewReader(io.NewSectionReader(file, start, size-start))
 	r.delimiter, r.offset = []byte(delimiter), start
 	splittable := Splittable(name, delimiter)

@@ -2,6 +2,7 @@ package lines
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"regexp"
 	"slices"
@@ -20,7 +21,7 @@ func readAll(t rapid.TB, r *Reader, text string) []string {
 	var all []string
 	for {
 		line, err := r.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return all
 		} else if err != nil {
 			t.Fatal(err)
@@ -123,7 +124,7 @@ func TestBlocksOfCompressedFilesAreSharedOut(t *testing.T) {
 						all = append(all, string(line))
 					}
 				}
-				if busy += min(len(all)-before, 1); err == io.EOF {
+				if busy += min(len(all)-before, 1); errors.Is(err, io.EOF) {
 					err = r.Close()
 				}
 			}
@@ -137,5 +138,15 @@ func TestBlocksOfCompressedFilesAreSharedOut(t *testing.T) {
 				t.Errorf("%s in splits of %d: no error for a file that is cut short", c.Name, size)
 			}
 		}
+	}
+}
+
+func TestFileThatShrankIsAnError(t *testing.T) {
+	r, err := NewSplitReader(strings.NewReader("one\ntwo\n"), 100, "f", 0, 100, "")
+	for err == nil {
+		_, err = r.Next()
+	}
+	if errors.Is(err, io.EOF) {
+		t.Errorf("got %v, which passes for the end of the file", err)
 	}
 }

@@ -94,6 +94,9 @@ func (c *container) expand(dst, src []byte) ([]byte, error) {
 		if err == nil {
 			_, err = out.ReadFrom(io.LimitReader(c.inflater, blockfile.MaxBlock))
 		}
+		if errors.Is(err, io.ErrUnexpectedEOF) {
+			err = errors.New("its deflate data is cut short")
+		}
 		return out.Bytes(), err
 	case "snappy":
 		const maxExpansion = 32

@@ -11,6 +11,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/howdah-mr/howdah/internal/fs"
 	"github.com/howdah-mr/howdah/internal/hadoop/writable"
 )
 
@@ -36,7 +37,7 @@ type Cursor struct {
 
 // NewCursor returns a cursor at the start of a file.
 func NewCursor(file io.ReaderAt, size int64) *Cursor {
-	return &Cursor{file: file, size: size, readAhead: firstRead}
+	return &Cursor{file: fs.Exact(file), size: size, readAhead: firstRead}
 }
 
 // Offset returns the cursor's position.

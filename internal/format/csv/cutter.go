@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"math/bits"
@@ -56,7 +57,7 @@ func (c *cutter) next() (*text.Rows, error) {
 // load reads the next chunk, after what is pending.
 func (c *cutter) load() error {
 	chunk, err := c.source.Next()
-	if err == io.EOF && len(c.pending.Data) > 0 {
+	if errors.Is(err, io.EOF) && len(c.pending.Data) > 0 {
 		return text.RecordError(c.req, c.pending.Offset, strayQuote, c.pending.Data)
 	} else if err != nil {
 		return err

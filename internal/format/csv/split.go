@@ -58,7 +58,7 @@ func (f *files) recordAfter(req *format.Request, offset int64) (int64, error) {
 	var scratch record
 	for {
 		chunk, err := r.Chunk()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return size, nil
 		} else if err != nil {
 			return 0, err

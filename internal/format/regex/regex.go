@@ -119,8 +119,8 @@ type piece struct {
 // parseTemplate reads %s, %1$s and %%.
 func parseTemplate(template string, columns int) (pieces []piece, err error) {
 	for next := 0; template != ""; {
-		p, rest, found := piece{column: -1}, "", false
-		p.text, rest, found = strings.Cut(template, "%")
+		before, rest, found := strings.Cut(template, "%")
+		p := piece{before, -1}
 		spec, after, isString := strings.Cut(rest, "s")
 		switch number, err := strconv.Atoi(strings.TrimSuffix(spec, "$")); {
 		case !found:

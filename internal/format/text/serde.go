@@ -1,6 +1,7 @@
 package text
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -84,7 +85,7 @@ func (r *fieldReader) Next() (int, error) {
 	for r.base == len(r.rows.Starts) {
 		rows, err := r.cut()
 		if r.rows, r.base = rows, 0; err != nil {
-			if r.rows = new(Rows); err == io.EOF {
+			if r.rows = new(Rows); errors.Is(err, io.EOF) {
 				err = nil
 			}
 			return 0, err
