@@ -106,7 +106,13 @@ var _ = register(func() *cobra.Command {
 	return cmd
 })
 
+// release is set by the linker when an archive is built.
+var release string
+
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
