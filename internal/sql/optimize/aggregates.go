@@ -1,12 +1,19 @@
 package optimize
 
-import "github.com/howdah-mr/howdah/internal/sql/plan"
+import (
+	"slices"
+	"strings"
 
-func keyColumns(n *plan.Aggregate) []plan.Column { return n.Columns()[:len(n.Keys)] }
+	"github.com/howdah-mr/howdah/internal/sql/exec/eval"
+	"github.com/howdah-mr/howdah/internal/sql/function"
+	"github.com/howdah-mr/howdah/internal/sql/plan"
+)
 
-// ignoresDuplicates reports whether repeating a row leaves the result of call as it is.
-func ignoresDuplicates(call plan.AggregateCall) bool {
-	return call.Name == "min" || call.Name == "max" || call.Name == "collect_set"
+func keyColumns(n *plan.Aggregate) []plan.Column { return mapped(n.Keys, assignedColumn) }
+
+// callInputs returns the arguments and filters of calls.
+func callInputs(calls []plan.AggregateCall) []plan.Expr {
+	return plan.Exprs(&plan.Aggregate{Calls: calls})
 }
 
 // orEmptyResult returns result, the value of the named aggregate for a group, or
@@ -19,25 +26,35 @@ func orEmptyResult(name string, result plan.Expr) plan.Expr {
 	return result
 }
 
-// splittable reports whether call can be computed from its results over parts of its rows.
-func splittable(call plan.AggregateCall) bool {
-	return !call.Distinct && (call.Name == "sum" || call.Name == "count" || call.Name == "min" || call.Name == "max")
+// splittable reports whether call may see its rows in any grouping and order.
+func (o *optimizer) splittable(call plan.AggregateCall) bool {
+	resolved, err := o.Functions.ResolveAggregate(o.Session, call.Name, eval.Args(call.Args))
+	return err == nil && !call.Distinct && !resolved.OrderSensitive
 }
 
-// splitCalls computes splittable calls in two steps, adding one to lower and one to upper,
-// whose groups are unions of lower's. It returns their results in terms of upper's columns.
-func (o *optimizer) splitCalls(calls []plan.AggregateCall, lower, upper *plan.Aggregate) substitution {
-	results := substitution{}
+// split turns splittable calls into partial ones, which give a state for some of a
+// group's rows, and final ones, which make the calls' own columns from those states.
+func (o *optimizer) split(calls []plan.AggregateCall) (partial, final []plan.AggregateCall) {
 	for _, call := range calls {
-		part := call
-		part.Column = o.fresh(call.Column)
-		combine := call.Name
-		if combine == "count" {
-			combine = "sum"
+		name, givesState := strings.CutSuffix(call.Name, function.GivesState)
+		first := o.aggregate(name+function.GivesState, call.Args...)
+		first.Filter, first.Column.Name = call.Filter, call.Column.Name
+
+		name, takesStates := strings.CutSuffix(name, function.TakesStates)
+		plain := mapped(call.Args, func(arg plan.Expr) plan.Expr {
+			if isLiteral(arg) {
+				return arg
+			}
+			return plan.Null(arg.ResultType())
+		})
+		if takesStates {
+			plain = plain[1:]
 		}
-		whole := o.aggregate(combine, part.Column.Ref())
-		lower.Calls, upper.Calls = append(lower.Calls, part), append(upper.Calls, whole)
-		results[call.Column.ID] = orEmptyResult(call.Name, plan.Cast(whole.Column.Ref(), call.Column.Type))
+		if name += function.TakesStates; givesState {
+			name += function.GivesState
+		}
+		partial = append(partial, first)
+		final = append(final, plan.AggregateCall{Column: call.Column, Name: name, Args: slices.Insert(plain, 0, plan.Expr(first.Column.Ref()))})
 	}
-	return results
+	return partial, final
 }

@@ -230,9 +230,7 @@ func (d *decorrelator) liftUnion(n *plan.Union) lifted {
 }
 
 func (d *decorrelator) liftJoin(n *plan.Join) lifted {
-	if n.Kind == plan.JoinRight {
-		n = mirror(n)
-	}
+	n = leftward(n)
 	left, right := d.lift(n.Left), d.lift(n.Right)
 	joined := func(conditions ...plan.Expr) plan.Node {
 		return &plan.Join{Kind: n.Kind, Left: left.node, Right: right.node, Condition: plan.And(conditions...), Mark: n.Mark}

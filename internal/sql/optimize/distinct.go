@@ -19,7 +19,7 @@ func (o *optimizer) removeDistinct(n plan.Node) plan.Node {
 	switch {
 	case len(distinct) == 0:
 		return aggregate
-	case every(plain, splittable) && every(distinct, func(c plan.AggregateCall) bool { return sameInput(c, distinct[0]) }):
+	case o.oneDistinctInput(aggregate.Calls):
 		return o.groupByArguments(aggregate, distinct, plain)
 	}
 	return o.expandArguments(aggregate, distinct, plain)
@@ -31,7 +31,7 @@ func withoutNeedlessDistinct(call plan.AggregateCall) plan.AggregateCall {
 	if call.Distinct && call.Name == "collect_list" {
 		call.Name = "collect_set"
 	}
-	call.Distinct = call.Distinct && !ignoresDuplicates(call)
+	call.Distinct = call.Distinct && call.Name != "min" && call.Name != "max" && call.Name != "collect_set"
 	return call
 }
 
@@ -53,25 +53,47 @@ func overColumns(call plan.AggregateCall, place func(plan.Expr) plan.Expr) plan.
 	return call
 }
 
+// oneDistinctInput reports whether grouping by one list of arguments serves all of calls.
+func (o *optimizer) oneDistinctInput(calls []plan.AggregateCall) bool {
+	distinct, plain := divide(calls, isDistinct)
+	return every(plain, o.splittable) && every(distinct, func(c plan.AggregateCall) bool {
+		// The arguments become keys, which are computed whatever the filter says.
+		return slices.EqualFunc(c.Args, distinct[0].Args, plan.Equal) && (c.Filter == nil || every(c.Args, o.harmless))
+	})
+}
+
 // groupByArguments serves DISTINCT calls that share their arguments.
 func (o *optimizer) groupByArguments(n *plan.Aggregate, distinct, plain []plan.AggregateCall) plan.Node {
 	lower := &plan.Aggregate{Input: n.Input, Keys: slices.Clone(n.Keys)}
 	upper := &plan.Aggregate{Input: lower, Keys: plan.PassThrough(keyColumns(n))}
+	lower.Calls, upper.Calls = o.split(plain)
 	place := func(e plan.Expr) plan.Expr {
-		lower.Keys = append(lower.Keys, o.assign("distinct", e))
-		return lower.Keys[len(lower.Keys)-1].Column.Ref()
+		key := o.asColumn("distinct", e)
+		if !slices.ContainsFunc(lower.Keys, func(k plan.Assignment) bool { return k.Column.ID == key.Column.ID }) {
+			lower.Keys = append(lower.Keys, key)
+		}
+		return key.Column.Ref()
 	}
-	model := overColumns(distinct[0], place)
-	if model.Filter != nil {
-		model.Filter = place(caseOf(model.Filter, plan.Bool(true), plan.Bool(false)))
-	}
+	args := overColumns(distinct[0], place).Args
 	if len(lower.Keys) == 0 { // without a key it would make a row of no input
 		place(plan.Bool(true))
 	}
 	for _, call := range distinct {
-		upper.Calls = append(upper.Calls, plan.AggregateCall{Column: call.Column, Name: call.Name, Args: model.Args, Filter: model.Filter})
+		if call.Args, call.Distinct = args, false; call.Filter != nil {
+			var count plan.AggregateCall
+			count, call.Filter = o.anyRowMeets(call.Filter)
+			lower.Calls = append(lower.Calls, count)
+		}
+		upper.Calls = append(upper.Calls, call)
 	}
-	return &plan.Project{Input: upper, Outputs: o.splitCalls(plain, lower, upper).define(n.Columns())}
+	return upper
+}
+
+// anyRowMeets returns a call, and a test of its result that tells whether some row of the group meets condition.
+func (o *optimizer) anyRowMeets(condition plan.Expr) (plan.AggregateCall, plan.Expr) {
+	count := o.aggregate("count")
+	count.Filter = condition
+	return count, plan.Predicate(">", count.Column.Ref(), bigint(0))
 }
 
 // expandArguments copies each row once for each set of DISTINCT arguments, and once for the other calls.

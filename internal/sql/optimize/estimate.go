@@ -57,7 +57,7 @@ func (o *optimizer) computeEstimate(n plan.Node) *estimate {
 	case *plan.Union:
 		return o.estimateUnion(n)
 	case *plan.Shared:
-		source := o.estimate(n.Source.Root)
+		source := o.estimateOrdered(n.Source.Root)
 		e := newEstimate(source.rows)
 		for i, id := range n.Picks {
 			e.columns[n.Out[i].ID] = source.spread(plan.Column{ID: id}.Ref())
@@ -80,6 +80,14 @@ func (o *optimizer) computeEstimate(n plan.Node) *estimate {
 		return edit(o.estimate(plan.Inputs(n)[0]), func(e *estimate) { e.work += e.rows * costOfSortedRow })
 	}
 	return o.estimate(plan.Inputs(n)[0])
+}
+
+// estimateOrdered estimates a tree whose joins may be yet to be ordered.
+func (o *optimizer) estimateOrdered(root plan.Node) *estimate {
+	if o.estimates[root] == nil {
+		o.estimates[root] = o.estimate(o.orderJoins(root))
+	}
+	return o.estimates[root]
 }
 
 func renamingTo(columns []plan.Column, values []plan.Expr) []plan.Assignment {
@@ -229,9 +237,7 @@ func (o *optimizer) estimateUnion(n *plan.Union) *estimate {
 }
 
 func (o *optimizer) estimateJoin(n *plan.Join) *estimate {
-	if n.Kind.KeepsRight() && n.Kind != plan.JoinFull {
-		n = mirror(n)
-	}
+	n = leftward(n)
 	left, right := o.estimate(n.Left), o.estimate(n.Right)
 	m := o.matchOf(n)
 	rows := m.result(n.Kind, left.rows, right.rows)

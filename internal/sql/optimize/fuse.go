@@ -187,7 +187,7 @@ func (f *fuser) aggregates(a, b *plan.Aggregate) *fusion {
 	if passed := setOf(mapped(keep(a.Keys, passesThrough), assignedColumn)); passed.covers(input.onlyA) && passed.covers(input.onlyB) &&
 		(input.whole() || slices.EqualFunc(ofA, ofB, sameCall)) {
 		fused = input // each group belongs wholly to a, or b, or both
-	} else if slices.ContainsFunc(slices.Concat(ofA, ofB), isDistinct) {
+	} else if both := slices.Concat(ofA, ofB); slices.ContainsFunc(both, isDistinct) && !f.oneDistinctInput(both) {
 		return nil
 	} else {
 		ofA, fused.onlyA = f.restrictCalls(ofA, input.onlyA, len(a.Keys) > 0)
@@ -210,15 +210,37 @@ func (f *fuser) restrictCalls(calls []plan.AggregateCall, condition plan.Expr, g
 		return calls, nil
 	}
 	calls = mapped(calls, func(c plan.AggregateCall) plan.AggregateCall {
-		c.Filter = plan.And(condition, c.Filter)
+		c.Filter = narrowed(c.Filter, condition)
 		return c
 	})
 	if !grouped {
 		return calls, nil
 	}
-	count := f.aggregate("count")
-	count.Filter = condition
-	return append(calls, count), plan.Predicate(">", count.Column.Ref(), bigint(0))
+	count, present := f.anyRowMeets(condition)
+	return append(calls, count), present
+}
+
+// narrowed returns guard AND condition, without the parts of guard that condition implies.
+// Either may be nil. As a fusion grows, its guards are mostly the OR of conditions such as this.
+func narrowed(condition, guard plan.Expr) plan.Expr {
+	known := indexOf(plan.Conjuncts(condition))
+	var implied func(plan.Expr) bool
+	implied = func(e plan.Expr) bool {
+		switch call := callOf(e, plan.FormAnd, plan.FormOr, plan.FormIn); {
+		case known.has(e):
+			return true
+		case call == nil:
+			return false
+		case call.Name == plan.FormAnd:
+			return every(call.Args, implied)
+		case call.Name == plan.FormOr:
+			return slices.ContainsFunc(call.Args, implied)
+		default:
+			return slices.ContainsFunc(call.Args[1:], func(value plan.Expr) bool { return known.has(equals(call.Args[0], value)) })
+		}
+	}
+	_, needed := divide(plan.Conjuncts(guard), implied)
+	return plan.And(append(needed, condition)...)
 }
 
 func (f *fuser) windows(a, b *plan.Window) *fusion {

@@ -7,33 +7,33 @@ import (
 	"github.com/howdah-mr/howdah/internal/sql/plan"
 )
 
-// orderJoins chooses the order and the sides of joins, and finds their keys.
+// orderJoins returns a copy of n with the order, the sides and the keys of its joins chosen.
 func (o *optimizer) orderJoins(n plan.Node) plan.Node {
-	if o.planned(n) {
+	if o.planned[n] {
 		return n
 	}
-	switch n := n.(type) {
-	case *plan.Aggregate:
-		return o.aggregateEarly(edit(n, func(c *plan.Aggregate) { c.Input = o.orderJoins(n.Input) }))
-	case *plan.Join:
-		if o.reorderable(n) {
-			return o.newJoinGraph(n).best()
-		}
-		join := o.findKeys(plan.MapInputs(n, o.orderJoins)).(*plan.Join)
-		if join.Kind == plan.JoinFull && o.estimate(join.Right).rows > max(o.estimate(join.Left).rows, fewRows) {
-			join = mirror(join)
-		}
-		return o.annotated(join)
-	case *plan.Filter:
-		if o.reorderable(n) {
-			return o.newJoinGraph(n).best()
+	if o.reorderable(n) {
+		n = o.newJoinGraph(n).best()
+	} else {
+		n = o.findKeys(plan.MapInputs(n, o.orderJoins))
+		switch whole := n.(type) {
+		case *plan.Aggregate:
+			n = o.aggregateEarly(whole)
+		case *plan.Join:
+			if whole.Kind == plan.JoinFull && o.estimate(whole.Right).rows > max(o.estimate(whole.Left).rows, fewRows) {
+				whole = mirror(whole)
+			}
+			n = o.annotated(whole)
 		}
 	}
-	return plan.MapInputs(n, o.orderJoins)
+	return o.asPlanned(n)
 }
 
-// planned reports whether orderJoins is done with n, as it is with any node that has been estimated.
-func (o *optimizer) planned(n plan.Node) bool { return o.estimates[n] != nil }
+// asPlanned notes that orderJoins has nothing to do in n.
+func (o *optimizer) asPlanned(n plan.Node) plan.Node {
+	o.planned[n] = true
+	return n
+}
 
 // fewRows is a size below which no order is noticeably better than the one written.
 const fewRows = 1000
@@ -51,7 +51,7 @@ func (o *optimizer) reorderable(n plan.Node) bool {
 	case *plan.Filter:
 		return !o.volatile(n.Condition) && o.reorderable(n.Input)
 	case *plan.Join:
-		return n.Kind != plan.JoinFull && !o.volatile(n.Condition)
+		return n.Kind != plan.JoinFull && !o.volatileNode(n)
 	}
 	return false
 }
@@ -132,14 +132,15 @@ func (o *optimizer) newJoinGraph(root plan.Node) *joinGraph {
 
 // takeApart adds the inputs of the joins in n, but no more than room, and returns their conditions.
 func (g *joinGraph) takeApart(n plan.Node, room int) []plan.Expr {
-	if room < 2 || g.planned(n) || !g.reorderable(n) {
+	if room < 2 || g.planned[n] || !g.reorderable(n) {
 		g.addRelation(&relation{node: g.orderJoins(n)})
 		return nil
 	}
 	if filter, ok := n.(*plan.Filter); ok {
 		return append(g.takeApart(filter.Input, room), plan.Conjuncts(filter.Condition)...)
 	}
-	join, before := n.(*plan.Join), len(g.relations)
+	join, before := leftward(n.(*plan.Join)), len(g.relations)
+	join = &plan.Join{Kind: join.Kind, Left: join.Left, Right: join.Right, Condition: plan.And(joinConjuncts(join)...), Mark: join.Mark}
 	conditions := g.takeApart(join.Left, room-1)
 	if join.Kind == plan.JoinInner {
 		return slices.Concat(conditions, g.takeApart(join.Right, room-(len(g.relations)-before)), plan.Conjuncts(join.Condition))

@@ -67,3 +67,11 @@ func mirror(n *plan.Join) *plan.Join {
 	swap := func(k plan.JoinKey) plan.JoinKey { k.Left, k.Right = k.Right, k.Left; return k }
 	return &plan.Join{Kind: mirroredKinds[n.Kind], Left: n.Right, Right: n.Left, Keys: mapped(n.Keys, swap), Condition: n.Condition}
 }
+
+// leftward returns n, or its mirror image if that is a left, semi or anti join.
+func leftward(n *plan.Join) *plan.Join {
+	if n.Kind.KeepsRight() && n.Kind != plan.JoinFull {
+		return mirror(n)
+	}
+	return n
+}

@@ -63,8 +63,9 @@ func (o *optimizer) optimize() {
 	if o.err != nil {
 		return
 	}
-	if o.has(is[*plan.Join]) {
+	if o.has(needsEstimates) {
 		o.sampleTables()
+		o.shareJoins()
 		o.applySourcesFirst(o.orderJoins)
 		o.shareJoins()
 	}
@@ -84,15 +85,16 @@ type optimizer struct {
 
 	traits    map[*plan.Call]traits
 	tables    map[string]*table
-	samples   map[*plan.Scan]*sample
+	samples   map[sampleKey]*sample
 	estimates map[plan.Node]*estimate
+	planned   map[plan.Node]bool
 }
 
 func newOptimizer(ctx context.Context, q *plan.Query, env Env) *optimizer {
 	o := &optimizer{
 		Env: env, ctx: ctx, ids: q.IDs,
 		traits: map[*plan.Call]traits{}, tables: map[string]*table{},
-		samples: map[*plan.Scan]*sample{}, estimates: map[plan.Node]*estimate{},
+		samples: map[sampleKey]*sample{}, estimates: map[plan.Node]*estimate{}, planned: map[plan.Node]bool{},
 	}
 	for _, output := range q.Outputs {
 		o.roots, o.results = append(o.roots, output.Root), append(o.results, plan.Select(nil, output.Root.Columns()))

@@ -1,12 +1,13 @@
 package optimize
 
 import (
+	"cmp"
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/howdah-mr/howdah/internal/codec"
 	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/cores"
 	"github.com/howdah-mr/howdah/internal/format"
@@ -44,50 +45,77 @@ type sample struct {
 	counted map[int]float64
 }
 
-// sampleTables reads a sample for the scans below joins. Estimates are only
-// advice, so a file that cannot be read is passed over, and reported when the query runs.
-func (o *optimizer) sampleTables() {
-	if seed := estimatesSeedKey.Get(o.Conf); seed != 0 {
-		random := rand.New(rand.NewPCG(uint64(seed), 0))
-		o.walkEstimated(func(scan *plan.Scan, _ columnSet) { o.samples[scan] = randomSample(scan, random) })
-		return
+// A sampleKey stands for a list of parts. Lists that differ only in their middles may share a sample.
+type sampleKey struct {
+	first, last *plan.File
+	parts       int
+}
+
+// sampleOf returns the sample of scan's files, which may hold no rows.
+func (o *optimizer) sampleOf(scan *plan.Scan) *sample {
+	var key sampleKey
+	if n := len(scan.Parts); n > 0 {
+		key = sampleKey{&scan.Parts[0].Files[0], &scan.Parts[n-1].Files[0], n}
 	}
+	if o.samples[key] == nil {
+		o.samples[key] = &sample{parts: scan.Parts, bytes: scan.Bytes(), counted: map[int]float64{}}
+	}
+	return o.samples[key]
+}
+
+// needsEstimates reports whether the best way to run n depends on the size of its input.
+func needsEstimates(n plan.Node) bool { return is[*plan.Join](n) || is[*plan.Expand](n) }
+
+// sampleTables reads the samples that the estimates need. Those are only advice, so
+// a file that cannot be read is passed over, and reported when the query runs.
+func (o *optimizer) sampleTables() {
 	var samples []*sample
 	var total, largest int64
 	o.walkEstimated(func(scan *plan.Scan, matter columnSet) {
-		i := slices.IndexFunc(samples, func(s *sample) bool { return sameParts(s.parts, scan.Parts) })
-		if i < 0 {
-			i, samples = len(samples), append(samples, &sample{parts: scan.Parts, bytes: scan.Bytes(), counted: map[int]float64{}})
-			total, largest = total+samples[i].bytes, max(largest, samples[i].bytes)
+		s := o.sampleOf(scan)
+		if s.want(scan, matter); !slices.Contains(samples, s) {
+			samples, total, largest = append(samples, s), total+s.bytes, max(largest, s.bytes)
 		}
-		samples[i].want(scan, matter)
-		o.samples[scan] = samples[i]
 	})
+	if seed := estimatesSeedKey.Get(o.Conf); seed != 0 {
+		random := rand.New(rand.NewPCG(uint64(seed), 0))
+		for _, s := range samples {
+			s.invent(random)
+		}
+		return
+	}
 	if total < minSampledBytes {
 		return
 	}
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, s := range samples {
-		group.Go(func() error {
-			return cores.Guard(func() error { return o.take(s, s.bytes < largest/4) })
-		})
-	}
-	_ = group.Wait() // see above
+	slices.SortStableFunc(samples, func(a, b *sample) int { return cmp.Compare(b.bytes, a.bytes) })
+	pool := cores.NewPool(runtime.GOMAXPROCS(0))
+	pool.Occupy()
+	_ = pool.Do(len(samples), func(_, i int) error {
+		_ = o.take(samples[i], samples[i].bytes < largest/4) // see above
+		return nil
+	})
 }
 
-// walkEstimated visits the scans below joins, telling which columns are joined on or grouped by.
+// invent makes s claim any size and any numbers of values.
+func (s *sample) invent(random *rand.Rand) {
+	s.rows = math.Pow(10, 8*random.Float64())
+	for i := range s.columns {
+		s.counted[i] = math.Pow(s.rows, random.Float64())
+	}
+}
+
+// walkEstimated visits the scans that need estimates, telling which columns are joined on or grouped by.
 func (o *optimizer) walkEstimated(visit func(*plan.Scan, columnSet)) {
-	matter, joinedSources := columnSet{}, map[*plan.Node]bool{}
-	var walk func(n plan.Node, joined bool)
-	walk = func(n plan.Node, joined bool) {
+	matter, estimatedSources := columnSet{}, map[*plan.Node]bool{}
+	var walk func(n plan.Node, estimated bool)
+	walk = func(n plan.Node, estimated bool) {
+		estimated = estimated || needsEstimates(n)
 		switch n := n.(type) {
 		case *plan.Scan:
-			if joined {
+			if estimated {
 				visit(n, matter)
 			}
 		case *plan.Join:
-			joined = true
 			for _, c := range joinConjuncts(n) {
 				if callOf(c, "=", "<=>") != nil {
 					matter.addRefs(c)
@@ -102,17 +130,17 @@ func (o *optimizer) walkEstimated(visit func(*plan.Scan, columnSet)) {
 		case *plan.Expand:
 			matter.addRefs(slices.Concat(pickedBy(matter, n.Out, n.Projections...)...)...)
 		case *plan.Shared:
-			joinedSources[&n.Source.Root] = joinedSources[&n.Source.Root] || joined
+			estimatedSources[&n.Source.Root] = estimatedSources[&n.Source.Root] || estimated
 			for _, id := range pickedBy(matter, n.Out, n.Picks)[0] {
 				matter[id] = true
 			}
 		}
 		for _, input := range plan.Inputs(n) {
-			walk(input, joined)
+			walk(input, estimated)
 		}
 	}
 	for _, tree := range o.trees() {
-		walk(*tree, joinedSources[tree])
+		walk(*tree, estimatedSources[tree])
 	}
 }
 
@@ -237,7 +265,7 @@ func (o *optimizer) read(p piece, columns []plan.ScanColumn, out *vector.Batch) 
 	if err != nil {
 		return reading{}, err
 	}
-	if !p.all && (stated >= 0 || !f.Splittable(p.file.Path)) {
+	if !p.all && (stated >= 0 || !f.Splittable(p.file.Path) || codec.ForFile(p.file.Path) != nil) {
 		request.Start, request.Length = 0, p.file.Size
 		_, err := appendRows(f, request, out, 1)
 		if stated < 0 {

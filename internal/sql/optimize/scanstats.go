@@ -3,7 +3,6 @@ package optimize
 import (
 	"hash/maphash"
 	"math"
-	"math/rand/v2"
 
 	"github.com/howdah-mr/howdah/internal/sql/exec/eval"
 	"github.com/howdah-mr/howdah/internal/sql/plan"
@@ -25,23 +24,6 @@ func (o *optimizer) estimateScan(scan *plan.Scan) *estimate {
 	}
 	e.work = e.rows * costOfRow(scan.Columns())
 	return e
-}
-
-// randomSample returns a sample that claims any size and any number of values.
-func randomSample(scan *plan.Scan, random *rand.Rand) *sample {
-	s := &sample{parts: scan.Parts, rows: math.Pow(10, 8*random.Float64()), counted: map[int]float64{}}
-	for i, c := range scan.Outputs {
-		s.columns, s.counted[i] = append(s.columns, c), math.Pow(s.rows, random.Float64())
-	}
-	return s
-}
-
-// sampleOf returns the sample of scan's files, which may hold no rows.
-func (o *optimizer) sampleOf(scan *plan.Scan) *sample {
-	if o.samples[scan] == nil {
-		o.samples[scan] = &sample{parts: scan.Parts, bytes: scan.Bytes()}
-	}
-	return o.samples[scan]
 }
 
 // describe estimates the rows of scan before its condition.

@@ -18,24 +18,22 @@ const (
 // shareAggregates computes once the aggregates and windows that differ at most in their calls and in the
 // filters of one scan: a CTE that is used twice, or the same report for this year and the last.
 func (o *optimizer) shareAggregates() {
-	o.share(false, func(n plan.Node) bool { return is[*plan.Aggregate](n) || is[*plan.Window](n) })
+	o.share(false, func(n plan.Node) bool { return is[*plan.Aggregate](n) || is[*plan.Window](n) }, nil)
 }
 
 // shareJoins computes once the joins and scans that are repeated exactly, if they
 // turn many rows into few. Storing many would cost more than finding them again.
+// It runs before joins are ordered, as equal ones may be given different orders, and after, as unequal ones may have equal parts.
 func (o *optimizer) shareJoins() {
 	const costOfScannedRow, leastSaving = 5, 4
-	o.share(true, func(n plan.Node) bool {
-		if !is[*plan.Join](n) && !is[*plan.Scan](n) {
-			return false
-		}
+	o.share(true, func(n plan.Node) bool { return is[*plan.Join](n) || is[*plan.Scan](n) }, func(n plan.Node) bool {
 		scanned := 0.0
 		plan.Walk(n, func(n plan.Node) {
 			if scan, ok := n.(*plan.Scan); ok {
 				scanned += o.sampleOf(scan).rows
 			}
 		})
-		return scanned*costOfScannedRow > leastSaving*o.estimate(n).rows*costOfRow(n.Columns())+2*costOfJob
+		return scanned*costOfScannedRow > leastSaving*o.estimateOrdered(n).rows*costOfRow(n.Columns())+2*costOfJob
 	})
 }
 
@@ -45,12 +43,15 @@ type shape struct {
 	nodes int
 }
 
-// share fuses the nodes that pass test, largest first.
-func (o *optimizer) share(exact bool, test func(plan.Node) bool) {
+// share fuses the nodes that pass test, largest first, and keeps the fusions that pay. A nil pays keeps all.
+func (o *optimizer) share(exact bool, test, pays func(plan.Node) bool) {
 	for {
 		replacements, gone := map[plan.Node]plan.Node{}, map[plan.Node]bool{}
 		for _, alike := range o.groupByShape(test) {
 			for _, f := range o.fuseAll(keep(alike, func(n plan.Node) bool { return !gone[n] }), exact) {
+				if pays != nil && !pays(f.node) {
+					continue
+				}
 				o.replaceWithReaders(f, replacements)
 				for _, m := range f.members {
 					plan.Walk(m.node, func(n plan.Node) { gone[n] = true })
@@ -149,7 +150,7 @@ func (o *optimizer) adopt(f *family, n plan.Node, exact bool) bool {
 		return false
 	}
 	for i, m := range f.members {
-		f.members[i].only = plan.And(m.only, fused.onlyA)
+		f.members[i].only = narrowed(m.only, fused.onlyA)
 	}
 	f.node, f.members = fused.node, append(f.members, member{n, mapped(n.Columns(), fuser.same.column), fused.onlyB})
 	return true

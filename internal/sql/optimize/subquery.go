@@ -66,9 +66,7 @@ func (o *optimizer) joinOnSubqueries(n *plan.Join) plan.Node {
 	if n.Kind == plan.JoinInner {
 		return o.filterBySubqueries(edit(n, func(c *plan.Join) { c.Condition = plan.And(plain...) }), nested)
 	}
-	if n.Kind == plan.JoinRight {
-		n = mirror(n)
-	}
+	n = leftward(n)
 	left, right := &outerQuery{o, n.Left}, &outerQuery{o, n.Right}
 	leftColumns, rightColumns := setOf(n.Left.Columns()), setOf(n.Right.Columns())
 	condition := plan.Rewrite(plan.And(nested...), func(e plan.Expr) plan.Expr {

@@ -1,0 +1,61 @@
+package optimize_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// shop returns a session with tables that are large enough to be sampled.
+func shop(t *testing.T) session {
+	s := open(t)
+	load := func(table, columns string, rows int, row func(int) string) {
+		var text strings.Builder
+		for i := range rows {
+			text.WriteString(row(i) + "\n")
+		}
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, "rows"), []byte(text.String()), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		s.must(fmt.Sprintf("CREATE EXTERNAL TABLE %s (%s) ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' LOCATION '%s'", table, columns, dir))
+	}
+	load("sale", "id INT, item INT, day INT, amount INT", 100_000, func(i int) string {
+		return fmt.Sprintf("%d,%d,%d,%d", i, i*7919%1000, i/1000, i%97)
+	})
+	load("item", "id INT, name STRING, kind STRING", 1000, func(i int) string { return fmt.Sprintf("%d,item %d,kind %d", i, i, i%50) })
+	load("day", "id INT, week INT", 100, func(i int) string { return fmt.Sprintf("%d,%d", i, i/7) })
+	s.must("CREATE TABLE visit (n INT) PARTITIONED BY (day INT); INSERT INTO visit VALUES (1, 1), (2, 2), (3, 3)")
+	return s
+}
+
+// Each query's plan must match want and not match avoid, and its rows must be those of the query as written.
+func TestPlans(t *testing.T) {
+	s := shop(t)
+	for _, c := range []struct{ name, query, want, avoid string }{
+		{"the smaller side is stored", "SELECT max(amount + length(name)) FROM item i JOIN sale ON i.id = sale.item", `Scan default.item.*Scan default.sale`, `Shuffle by`},
+		{"a selective filter becomes a key filter", "SELECT count(*) FROM sale JOIN item i ON i.id = sale.item WHERE kind = 'kind 3'", `item may be id`, ``},
+		{"a small outer side is mirrored", "SELECT name FROM item i WHERE kind = 'kind 3' AND NOT EXISTS (SELECT 1 FROM sale WHERE item = i.id AND day = 1 OR item = i.id AND amount > 3)", `Right anti join`, ``},
+		{"an outer join becomes inner", "SELECT count(*) FROM day LEFT JOIN visit ON id = day WHERE n > 1", `Inner`, `outer`},
+		{"partitions are pruned through a join", "SELECT n FROM day JOIN visit ON id = day WHERE id = 2", `visit \(1 partition`, ``},
+		{"partitions are pruned through an OR", "SELECT n FROM visit WHERE day = 1 AND n = 1 OR day = 3 AND n = 2", `visit \(2 partitions`, ``},
+		{"a multi-way filter reaches each scan", "SELECT count(*) FROM day a, day b WHERE a.week = 1 AND b.week = 2 OR a.week = 3 AND b.week = 4", `where week IN \(`, ``},
+		{"a limit bounds a sort", "SELECT id FROM sale ORDER BY amount DESC, id LIMIT 3", `Top 3`, ``},
+		{"totals over one table share a scan", "SELECT (SELECT max(amount) FROM sale WHERE day = 1), (SELECT count(DISTINCT item) FROM sale WHERE day > 90)", ``, `Scan default.sale.*Scan default.sale`},
+		{"a CTE is computed once", "WITH t AS (SELECT day, sum(amount) AS n FROM sale GROUP BY day) SELECT a.day FROM t a JOIN t b ON a.day = b.day + 1 AND a.n > b.n", ``, `Scan default.sale.*Scan default.sale`},
+		{"grouping comes before a join", "SELECT name, kind, avg(amount), count(*) FROM sale JOIN item i ON i.id = sale.item GROUP BY name, kind", `aggregate[^\n]* by item\n`, ``},
+		{"grouping sets build on each other", "SELECT day, item, stddev(amount) > 20, count(*) FROM sale WHERE item < 500 GROUP BY ROLLUP (day, item)", ``, `Expand`},
+	} {
+		plan := strings.Join(s.must("SET howdah.sql.optimize=true; EXPLAIN "+c.query), "\n")
+		matches := func(pattern string) bool { return regexp.MustCompile("(?s)" + pattern).MatchString(plan) }
+		if !matches(c.want) || c.avoid != "" && matches(c.avoid) {
+			t.Errorf("%s: want %q and no %q in\n%s", c.name, c.want, c.avoid, plan)
+		}
+		if got, want := s.sorted(c.query), s.sorted("SET howdah.sql.optimize=false; "+c.query); got != want || strings.HasPrefix(got, "error") {
+			t.Errorf("%s: got\n%.300s\nwant\n%.300s", c.name, got, want)
+		}
+	}
+}
