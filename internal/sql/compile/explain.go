@@ -3,30 +3,51 @@ package compile
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/howdah-mr/howdah/internal/sql/plan"
 )
 
 // Explain describes a program: what each stage waits for, and then its
 // operators in the order in which rows pass through them.
-func Explain(program *plan.Program) string {
-	var text strings.Builder
-	text.WriteString("STAGE DEPENDENCIES:\n")
+func Explain(program *plan.Program) string { return ExplainMeasured(program, nil) }
+
+// ExplainMeasured is [Explain] with the rows that each operator gave and the time that it took
+// in all tasks together. measures holds them by stage, with 0 for the fetch.
+func ExplainMeasured(program *plan.Program, measures map[int][]plan.Measure) string {
+	var e explainer
+	e.WriteString("STAGE DEPENDENCIES:\n")
 	for _, stage := range program.Stages {
-		fmt.Fprintf(&text, "  Stage-%d %s\n", stage.ID, dependencies(stage.Parents))
+		fmt.Fprintf(&e, "  Stage-%d %s\n", stage.ID, dependencies(stage.Parents))
 	}
 	if program.Fetch != nil {
-		fmt.Fprintf(&text, "  Stage-0 %s\n", dependencies(parents(&plan.Stage{Reduce: program.Fetch})))
+		fmt.Fprintf(&e, "  Stage-0 %s\n", dependencies(parents(&plan.Stage{Reduce: program.Fetch})))
 	}
-	text.WriteString("\nSTAGE PLANS:\n")
+	e.WriteString("\nSTAGE PLANS:\n")
 	for _, stage := range program.Stages {
-		explainStage(&text, stage)
+		e.heading(stage.ID, measures)
+		e.stage(stage)
 	}
 	if program.Fetch != nil {
-		text.WriteString("  Stage: Stage-0\n")
-		explainPipeline(&text, "Fetch", program.Fetch, "Return "+list(program.Fetch.Columns(), columnName))
+		e.heading(0, measures)
+		e.pipeline("Fetch", program.Fetch, "Return "+list(program.Fetch.Columns(), columnName))
 	}
-	return text.String()
+	return e.String()
+}
+
+type explainer struct {
+	strings.Builder
+	totals    map[[2]int]plan.Measure // of the current stage, by pipeline and depth
+	pipelines int                     // of it that have been written
+}
+
+func (e *explainer) heading(stage int, measures map[int][]plan.Measure) {
+	fmt.Fprintf(e, "  Stage: Stage-%d\n", stage)
+	e.totals, e.pipelines = map[[2]int]plan.Measure{}, 0
+	for _, m := range measures[stage] {
+		at := [2]int{m.Pipeline, m.Depth}
+		e.totals[at] = plan.Measure{Rows: e.totals[at].Rows + m.Rows, Time: e.totals[at].Time + m.Time}
+	}
 }
 
 func dependencies(parents []int) string {
@@ -38,22 +59,21 @@ func dependencies(parents []int) string {
 
 func stageName(id int) string { return fmt.Sprintf("Stage-%d", id) }
 
-func explainStage(text *strings.Builder, stage *plan.Stage) {
-	fmt.Fprintf(text, "  Stage: Stage-%d\n", stage.ID)
+func (e *explainer) stage(stage *plan.Stage) {
 	for _, m := range stage.Maps {
 		switch {
 		case stage.Reduce == nil:
-			explainPipeline(text, "Map", m.Root, destination(stage, m.Root))
+			e.pipeline("Map", m.Root, destination(stage, m.Root))
 		case len(stage.Order) > 0:
-			explainPipeline(text, "Map", m.Root, describeSort(&plan.Sort{Keys: stage.Order})[0]+", and merge in one reducer")
+			e.pipeline("Map", m.Root, describeSort(&plan.Sort{Keys: stage.Order})[0]+", and merge in one reducer")
 		case len(m.Keys) == 0:
-			explainPipeline(text, "Map", m.Root, "Shuffle to one reducer")
+			e.pipeline("Map", m.Root, "Shuffle to one reducer")
 		default:
-			explainPipeline(text, "Map", m.Root, "Shuffle by "+list(m.Keys, plan.Brief))
+			e.pipeline("Map", m.Root, "Shuffle by "+list(m.Keys, plan.Brief))
 		}
 	}
 	if stage.Reduce != nil {
-		explainPipeline(text, "Reduce", stage.Reduce, destination(stage, stage.Reduce))
+		e.pipeline("Reduce", stage.Reduce, destination(stage, stage.Reduce))
 	}
 }
 
@@ -67,17 +87,25 @@ func destination(stage *plan.Stage, root plan.Node) string {
 	return "Write files"
 }
 
-func explainPipeline(text *strings.Builder, title string, root plan.Node, last string) {
-	fmt.Fprintf(text, "    %s\n", title)
-	var explain func(plan.Node)
-	explain = func(n plan.Node) {
-		if inputs := plan.Inputs(n); len(inputs) > 0 {
-			explain(inputs[0])
-		}
-		for _, line := range describe(n) {
-			fmt.Fprintf(text, "      %s\n", line)
-		}
+func (e *explainer) pipeline(title string, root plan.Node, sink string) {
+	fmt.Fprintf(e, "    %s\n", title)
+	e.operator(root, 0)
+	e.lines(-1, []string{sink})
+	e.pipelines++
+}
+
+func (e *explainer) operator(n plan.Node, depth int) {
+	if inputs := plan.Inputs(n); len(inputs) > 0 {
+		e.operator(inputs[0], depth+1)
 	}
-	explain(root)
-	fmt.Fprintf(text, "      %s\n", last)
+	e.lines(depth, describe(n))
+}
+
+func (e *explainer) lines(depth int, lines []string) {
+	for i, line := range lines {
+		if total, measured := e.totals[[2]int{e.pipelines, depth}]; measured && i == 0 {
+			line += fmt.Sprintf("  [%s, %s]", count(int(total.Rows), "row"), total.Time.Round(time.Microsecond))
+		}
+		fmt.Fprintf(e, "      %s\n", line)
+	}
 }

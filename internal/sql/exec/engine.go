@@ -63,6 +63,8 @@ type payload struct {
 	Lanes int
 	// Scratch output goes to Dir if another process will read it, and otherwise to Space.
 	Space, Dir string
+	// Measured has the tasks report on each operator.
+	Measured bool
 }
 
 // plainPayload lacks the method that would make gob call itself.

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/howdah-mr/howdah/internal/conf"
-	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/jobspec"
 	"github.com/howdah-mr/howdah/internal/sql/exec/eval"
 	"github.com/howdah-mr/howdah/internal/sql/exec/keys"
@@ -52,14 +51,11 @@ func conclude(t *task.Context, err error, workers ...*worker) error {
 		}
 		return err
 	}
-	var problems format.Problems
-	for _, w := range workers {
-		problems.Merge(w.allProblems())
-	}
-	if problems.Count == 0 {
+	found := reportOf(workers...)
+	if found.isEmpty() {
 		return nil
 	}
-	data, err := json.Marshal(problems)
+	data, err := json.Marshal(found)
 	t.SetResult(data)
 	return err
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/jobspec"
-	"github.com/howdah-mr/howdah/internal/sql/exec/operator"
 	"github.com/howdah-mr/howdah/internal/sql/function"
 	"github.com/howdah-mr/howdah/internal/sql/plan"
 	"github.com/howdah-mr/howdah/internal/task"
@@ -28,6 +27,7 @@ type Query struct {
 	mu       sync.Mutex
 	outputs  map[int][]jobspec.OutputFile // by stage; a stage is here from the time its spec is made
 	problems format.Problems
+	measures map[int][]plan.Measure // nil unless asked for
 }
 
 // NewQuery starts a statement. The caller closes it.
@@ -50,7 +50,7 @@ type Placement struct {
 // Spec returns the job for a stage whose parents have finished. The caller adds the job's
 // configuration, name and shipped files. reducers counts only if the stage leaves that open.
 func (q *Query) Spec(stage *plan.Stage, reducers int, where Placement) (jobspec.Spec, error) {
-	work := &payload{Stage: stage, Env: q.functions, Space: q.space(stage.ID), Dir: where.ScratchDir}
+	work := &payload{Stage: stage, Env: q.functions, Space: q.space(stage.ID), Dir: where.ScratchDir, Measured: q.measures != nil}
 	spec := jobspec.Spec{Program: ProgramName, Payload: work}
 	var err error
 	if work.Inputs, err = q.inputs(stage, where.ScratchDir); err != nil {
@@ -124,21 +124,31 @@ func (q *Query) Finished(stage *plan.Stage, results []jobspec.Result) ([]jobspec
 	for _, result := range results {
 		files = append(files, result.Files...)
 		if len(result.Data) > 0 {
-			var problems format.Problems
-			if err := json.Unmarshal(result.Data, &problems); err != nil {
+			var found report
+			if err := json.Unmarshal(result.Data, &found); err != nil {
 				return nil, fmt.Errorf("decode the result of %s: %w", result.Attempt, err)
 			}
-			q.note(problems)
+			q.note(stage.ID, found)
 		}
 	}
 	q.setOutput(stage.ID, files)
 	return files, nil
 }
 
-func (q *Query) note(problems format.Problems) {
+func (q *Query) note(stage int, found report) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.problems.Merge(problems)
+	q.problems.Merge(found.Problems)
+	if q.measures != nil {
+		q.measures[stage] = append(q.measures[stage], found.Measures...)
+	}
+}
+
+// Measure has every operator of the stages and the fetch that follow timed. It returns
+// where the measures gather, by stage, with 0 for the fetch; read it when they have finished.
+func (q *Query) Measure() map[int][]plan.Measure {
+	q.measures = map[int][]plan.Measure{}
+	return q.measures
 }
 
 // Size returns how much a finished stage produced.
@@ -162,15 +172,15 @@ func (q *Query) Problems() format.Problems {
 // A batch is borrowed until emit returns; an error from emit ends the fetch.
 func (q *Query) Fetch(ctx context.Context, root plan.Node, emit func(*vector.Batch) error) error {
 	stage := &plan.Stage{Maps: []plan.Map{{Root: root}}}
-	work := &payload{Stage: stage, Env: q.functions}
+	work := &payload{Stage: stage, Env: q.functions, Measured: q.measures != nil}
 	if source, ok := plan.Source(root).(*plan.Scratch); ok {
 		work.Inputs = map[int][]jobspec.OutputFile{source.Stage: q.output(source.Stage)}
 	}
 	w := (&program{engine: q.engine, payload: work, env: q.env, conf: q.conf}).newWorker(ctx)
 	defer w.close()
-	w.operators = []operator.Operator{callback(emit)}
+	w.add(callback(emit), sinkDepth)
 	err := w.runMap(root, root.Columns(), wholeFiles(work, plan.Source(root)))
-	q.note(w.allProblems())
+	q.note(0, reportOf(w))
 	return err
 }
 

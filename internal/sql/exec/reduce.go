@@ -84,10 +84,11 @@ func (w *worker) reduceSorted() error {
 	}
 	defer records.Close()
 	next := counted(w.count(jobspec.ReduceInputRecords), w.head())
-	err = operator.PushRecords(records, vector.NewBatch(plan.Types(columns)), w.ops.BatchSize, func(b *vector.Batch) error {
-		return next(picker.Pick(b.Rows, b.Columns))
+	push := func(b *vector.Batch) error { return next(picker.Pick(b.Rows, b.Columns)) }
+	err = w.feed(func() error {
+		return operator.PushRecords(records, vector.NewBatch(plan.Types(columns)), w.ops.BatchSize, push)
 	})
-	if err := unlessEnough(err); err != nil {
+	if err != nil {
 		return err
 	}
 	return w.flush(0)
@@ -153,13 +154,14 @@ func (r *reducer) openSide(n *plan.Shuffled, wanted []plan.Column) error {
 
 // reduce runs one lane. No key is in two lanes, so every operator can then be emptied;
 // the sink stays open unless each of its files is known to be complete.
-func (r *reducer) reduce(blocks []shuffle.Block) (err error) {
-	if r.join != nil {
-		err = r.join.Run(r.side(0, blocks), r.side(1, blocks))
-	} else {
-		err = r.side(0, blocks)(r.head())
-	}
-	if err := unlessEnough(err); err != nil {
+func (r *reducer) reduce(blocks []shuffle.Block) error {
+	err := r.feed(func() error {
+		if r.join != nil {
+			return r.join.Run(r.side(0, blocks), r.side(1, blocks))
+		}
+		return r.side(0, blocks)(r.head())
+	})
+	if err != nil {
 		return err
 	}
 	if len(r.operators) == 1 && r.Stage.Files != nil {

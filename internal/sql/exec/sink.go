@@ -24,7 +24,7 @@ func (w *worker) openMapSink(m plan.Map) ([]plan.Column, error) {
 	reducers, count := w.task.Output.Partitions(), w.count(jobspec.MapOutputRecords)
 	if len(w.Stage.Order) > 0 {
 		keys, err := operator.NewKeyEncoder(w.ops, columns, w.Stage.Order)
-		w.operators = []operator.Operator{&sortedSink{Writer: w.task.NewWriter(nil), keys: keys, count: count}}
+		w.add(&sortedSink{Writer: w.task.NewWriter(nil), keys: keys, count: count}, sinkDepth)
 		return columns, err
 	}
 	sink := &shuffleSink{stage: w.Stage, partitions: reducers * w.Lanes}
@@ -32,7 +32,7 @@ func (w *worker) openMapSink(m plan.Map) ([]plan.Column, error) {
 		count(rows)
 		return w.task.Output.Put(partition/w.Lanes, partition%w.Lanes*sides+m.Side, page)
 	})
-	w.operators = []operator.Operator{sink}
+	w.add(sink, sinkDepth)
 	var err error
 	sink.keys, err = w.ops.Compile(eval.PositionsOf(columns), m.Keys...)
 	return columns, err
@@ -44,7 +44,7 @@ func (w *worker) openOutput(columns []plan.Column, counter jobspec.Counter) ([]p
 	if w.Stage.Files != nil {
 		sink, err := w.newFileSink(columns, name, count)
 		if err == nil {
-			w.operators = []operator.Operator{sink}
+			w.add(sink, sinkDepth)
 		}
 		return columns, err
 	}
@@ -53,7 +53,7 @@ func (w *worker) openOutput(columns []plan.Column, counter jobspec.Counter) ([]p
 		count(rows)
 		return writer.Write(rows, page)
 	})
-	w.operators = []operator.Operator{scratchSink{pager, writer}}
+	w.add(scratchSink{pager, writer}, sinkDepth)
 	return columns, err
 }
 

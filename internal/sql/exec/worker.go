@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/jobspec"
@@ -26,6 +27,11 @@ type worker struct {
 	awaited   []func() error
 	problems  []*format.Problems // one for each reader, as scripts are read concurrently
 	skipSmall bool               // leave out the sorts that are only for small results
+
+	// For EXPLAIN ANALYZE.
+	pipeline, sourceDepth int
+	meters                []*meter
+	reading               time.Duration // in the source, and in all that it pushed to
 }
 
 func (p *program) newWorker(ctx context.Context) *worker {
@@ -37,7 +43,10 @@ func (p *program) newWorker(ctx context.Context) *worker {
 
 func (p *program) newTaskWorker(t *task.Context, number int) *worker {
 	w := p.newWorker(t)
-	w.task, w.number = t, number
+	w.task, w.number, w.pipeline = t, number, t.Split.Input
+	if t.ID.Kind == jobspec.Reduce {
+		w.pipeline = len(p.Stage.Maps)
+	}
 	return w
 }
 
@@ -47,7 +56,7 @@ func (w *worker) head() operator.Push { return w.operators[len(w.operators)-1].P
 // build adds the operators from root down to the pipeline's source, and returns the
 // source and the columns wanted of it. A join of two shuffled sides counts as a source.
 func (w *worker) build(root plan.Node, wanted []plan.Column) (plan.Node, []plan.Column, error) {
-	for n := root; ; {
+	for n := root; ; w.sourceDepth++ {
 		inputs := plan.Inputs(n)
 		if len(inputs) == 0 || isShuffleJoin(n) {
 			return n, wanted, nil
@@ -57,7 +66,8 @@ func (w *worker) build(root plan.Node, wanted []plan.Column) (plan.Node, []plan.
 			if err != nil {
 				return nil, nil, err
 			}
-			w.operators, wanted = append(w.operators, op), needs
+			w.add(op, w.sourceDepth)
+			wanted = needs
 		}
 		n = inputs[0]
 	}
@@ -109,10 +119,16 @@ func (w *worker) runMap(root plan.Node, wanted []plan.Column, pieces []jobspec.P
 			return err
 		}
 	}
-	if err := unlessEnough(w.read(source, wanted, pieces, w.head())); err != nil {
+	if err := w.feed(func() error { return w.read(source, wanted, pieces, w.head()) }); err != nil {
 		return err
 	}
 	return w.flush(0)
+}
+
+// feed runs the pipeline's source.
+func (w *worker) feed(source func() error) error {
+	defer addElapsed(&w.reading, time.Now())
+	return unlessEnough(source())
 }
 
 // flush empties the operators, from the source's end down to the one at position last.
@@ -152,11 +168,4 @@ func (w *worker) newProblems() *format.Problems {
 	problems := &format.Problems{}
 	w.problems = append(w.problems, problems)
 	return problems
-}
-
-func (w *worker) allProblems() (all format.Problems) {
-	for _, problems := range w.problems {
-		all.Merge(*problems)
-	}
-	return all
 }

@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/howdah-mr/howdah/internal/types"
+import (
+	"time"
+
+	"github.com/howdah-mr/howdah/internal/types"
+)
 
 // Stage is one MapReduce job of a query.
 type Stage struct {
@@ -92,3 +96,11 @@ func Source(pipeline Node) Node {
 
 // Size is how much a stage produced.
 type Size struct{ Rows, Bytes int64 }
+
+// Measure is what one operator did in one task.
+type Measure struct {
+	Pipeline int // its position in [Stage.Pipelines]
+	Depth    int // how far below the pipeline's root the operator is; -1 for what takes the root's rows
+	Rows     int64
+	Time     time.Duration
+}
