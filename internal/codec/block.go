@@ -9,6 +9,8 @@ import (
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
+
+	"github.com/howdah-mr/howdah/internal/codec/snappy"
 )
 
 // The Decode functions expand one raw block into the start of dst, whose length is the most that
@@ -23,7 +25,8 @@ func DecodeSnappy(dst, src []byte) ([]byte, error) {
 		err = errTooLong
 	}
 	if err == nil {
-		dst, err = s2.Decode(dst[:n:n], src)
+		dst = dst[:n]
+		err = snappy.Decode(dst, src)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("snappy: %w", err)

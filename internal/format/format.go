@@ -38,6 +38,20 @@ type Format interface {
 	Check(file fs.File) error
 	// CountRows returns the number of rows that the file's footer states, or -1 if the format has none.
 	CountRows(file fs.File) (int64, error)
+	// Summarize returns what the file's footer says of the columns at some positions, or nil if the format has none.
+	Summarize(file fs.File, columns []int) (*Summary, error)
+}
+
+// Summary describes a file, as a guide to planning.
+type Summary struct {
+	Rows    int64
+	Columns []ColumnSummary
+}
+
+// ColumnSummary describes one column of a file.
+type ColumnSummary struct {
+	Bounds           // of its values; zero if unknown
+	FirstBytes int64 // about how many bytes must be decoded to read its first batch
 }
 
 // OffsetColumn may stand among [Request.Columns] for BLOCK__OFFSET__INSIDE__FILE: a

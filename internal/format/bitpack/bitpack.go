@@ -96,3 +96,15 @@ func AllBelow(codes []int32, limit int) bool {
 	}
 	return len(codes) == 0 || int(greatest) < limit
 }
+
+// Expand sets out to the values of dense in turn where bitmap, low bit first, has a one, and elsewhere to filler.
+// dense must have a value for each such one.
+func Expand(out, dense []int32, bitmap []byte, filler int32) {
+	row, used := expandGroups(out, dense, bitmap, filler)
+	for ; row < len(out); row++ {
+		if out[row] = filler; bitmap[row/8]>>(row%8)&1 == 1 {
+			out[row] = dense[used]
+			used++
+		}
+	}
+}

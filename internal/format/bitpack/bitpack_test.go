@@ -69,3 +69,21 @@ func TestVarintsAgreeWithTheLibrary(t *testing.T) {
 		}
 	}
 }
+
+func TestExpand(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 3))
+	for rows := range 300 {
+		bitmap := make([]byte, rows/8+1)
+		var want, dense []int32
+		for row := range rows {
+			if want = append(want, -1); random.IntN(10) < rows%11 {
+				bitmap[row/8] |= 1 << (row % 8)
+				want[row], dense = int32(row), append(dense, int32(row))
+			}
+		}
+		got := make([]int32, rows)
+		if Expand(got, dense, bitmap, -1); !slices.Equal(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	}
+}

@@ -12,6 +12,9 @@ func unpack64AVX2(out *int64, data *byte, groups int, width int, recipe *byte)
 func greatestAVX2(codes *int32, groups int) uint32
 
 //go:noescape
+func expandAVX2(out *int32, bitmap *byte, groups int, dense *int32, last int, filler int32) (done int, used int)
+
+//go:noescape
 func cutVarintsAVX2(out *int64, n int, data *byte, size int) (count int, used int)
 
 //go:noescape

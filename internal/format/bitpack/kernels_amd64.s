@@ -93,6 +93,300 @@ group:
 	VZEROUPPER
 	RET
 
+DATA positions<>+0(SB)/8, $0xffffffffffffffff
+DATA positions<>+8(SB)/8, $0xffffffffffffff00
+DATA positions<>+16(SB)/8, $0xffffffffffff00ff
+DATA positions<>+24(SB)/8, $0xffffffffffff0100
+DATA positions<>+32(SB)/8, $0xffffffffff00ffff
+DATA positions<>+40(SB)/8, $0xffffffffff01ff00
+DATA positions<>+48(SB)/8, $0xffffffffff0100ff
+DATA positions<>+56(SB)/8, $0xffffffffff020100
+DATA positions<>+64(SB)/8, $0xffffffff00ffffff
+DATA positions<>+72(SB)/8, $0xffffffff01ffff00
+DATA positions<>+80(SB)/8, $0xffffffff01ff00ff
+DATA positions<>+88(SB)/8, $0xffffffff02ff0100
+DATA positions<>+96(SB)/8, $0xffffffff0100ffff
+DATA positions<>+104(SB)/8, $0xffffffff0201ff00
+DATA positions<>+112(SB)/8, $0xffffffff020100ff
+DATA positions<>+120(SB)/8, $0xffffffff03020100
+DATA positions<>+128(SB)/8, $0xffffff00ffffffff
+DATA positions<>+136(SB)/8, $0xffffff01ffffff00
+DATA positions<>+144(SB)/8, $0xffffff01ffff00ff
+DATA positions<>+152(SB)/8, $0xffffff02ffff0100
+DATA positions<>+160(SB)/8, $0xffffff01ff00ffff
+DATA positions<>+168(SB)/8, $0xffffff02ff01ff00
+DATA positions<>+176(SB)/8, $0xffffff02ff0100ff
+DATA positions<>+184(SB)/8, $0xffffff03ff020100
+DATA positions<>+192(SB)/8, $0xffffff0100ffffff
+DATA positions<>+200(SB)/8, $0xffffff0201ffff00
+DATA positions<>+208(SB)/8, $0xffffff0201ff00ff
+DATA positions<>+216(SB)/8, $0xffffff0302ff0100
+DATA positions<>+224(SB)/8, $0xffffff020100ffff
+DATA positions<>+232(SB)/8, $0xffffff030201ff00
+DATA positions<>+240(SB)/8, $0xffffff03020100ff
+DATA positions<>+248(SB)/8, $0xffffff0403020100
+DATA positions<>+256(SB)/8, $0xffff00ffffffffff
+DATA positions<>+264(SB)/8, $0xffff01ffffffff00
+DATA positions<>+272(SB)/8, $0xffff01ffffff00ff
+DATA positions<>+280(SB)/8, $0xffff02ffffff0100
+DATA positions<>+288(SB)/8, $0xffff01ffff00ffff
+DATA positions<>+296(SB)/8, $0xffff02ffff01ff00
+DATA positions<>+304(SB)/8, $0xffff02ffff0100ff
+DATA positions<>+312(SB)/8, $0xffff03ffff020100
+DATA positions<>+320(SB)/8, $0xffff01ff00ffffff
+DATA positions<>+328(SB)/8, $0xffff02ff01ffff00
+DATA positions<>+336(SB)/8, $0xffff02ff01ff00ff
+DATA positions<>+344(SB)/8, $0xffff03ff02ff0100
+DATA positions<>+352(SB)/8, $0xffff02ff0100ffff
+DATA positions<>+360(SB)/8, $0xffff03ff0201ff00
+DATA positions<>+368(SB)/8, $0xffff03ff020100ff
+DATA positions<>+376(SB)/8, $0xffff04ff03020100
+DATA positions<>+384(SB)/8, $0xffff0100ffffffff
+DATA positions<>+392(SB)/8, $0xffff0201ffffff00
+DATA positions<>+400(SB)/8, $0xffff0201ffff00ff
+DATA positions<>+408(SB)/8, $0xffff0302ffff0100
+DATA positions<>+416(SB)/8, $0xffff0201ff00ffff
+DATA positions<>+424(SB)/8, $0xffff0302ff01ff00
+DATA positions<>+432(SB)/8, $0xffff0302ff0100ff
+DATA positions<>+440(SB)/8, $0xffff0403ff020100
+DATA positions<>+448(SB)/8, $0xffff020100ffffff
+DATA positions<>+456(SB)/8, $0xffff030201ffff00
+DATA positions<>+464(SB)/8, $0xffff030201ff00ff
+DATA positions<>+472(SB)/8, $0xffff040302ff0100
+DATA positions<>+480(SB)/8, $0xffff03020100ffff
+DATA positions<>+488(SB)/8, $0xffff04030201ff00
+DATA positions<>+496(SB)/8, $0xffff0403020100ff
+DATA positions<>+504(SB)/8, $0xffff050403020100
+DATA positions<>+512(SB)/8, $0xff00ffffffffffff
+DATA positions<>+520(SB)/8, $0xff01ffffffffff00
+DATA positions<>+528(SB)/8, $0xff01ffffffff00ff
+DATA positions<>+536(SB)/8, $0xff02ffffffff0100
+DATA positions<>+544(SB)/8, $0xff01ffffff00ffff
+DATA positions<>+552(SB)/8, $0xff02ffffff01ff00
+DATA positions<>+560(SB)/8, $0xff02ffffff0100ff
+DATA positions<>+568(SB)/8, $0xff03ffffff020100
+DATA positions<>+576(SB)/8, $0xff01ffff00ffffff
+DATA positions<>+584(SB)/8, $0xff02ffff01ffff00
+DATA positions<>+592(SB)/8, $0xff02ffff01ff00ff
+DATA positions<>+600(SB)/8, $0xff03ffff02ff0100
+DATA positions<>+608(SB)/8, $0xff02ffff0100ffff
+DATA positions<>+616(SB)/8, $0xff03ffff0201ff00
+DATA positions<>+624(SB)/8, $0xff03ffff020100ff
+DATA positions<>+632(SB)/8, $0xff04ffff03020100
+DATA positions<>+640(SB)/8, $0xff01ff00ffffffff
+DATA positions<>+648(SB)/8, $0xff02ff01ffffff00
+DATA positions<>+656(SB)/8, $0xff02ff01ffff00ff
+DATA positions<>+664(SB)/8, $0xff03ff02ffff0100
+DATA positions<>+672(SB)/8, $0xff02ff01ff00ffff
+DATA positions<>+680(SB)/8, $0xff03ff02ff01ff00
+DATA positions<>+688(SB)/8, $0xff03ff02ff0100ff
+DATA positions<>+696(SB)/8, $0xff04ff03ff020100
+DATA positions<>+704(SB)/8, $0xff02ff0100ffffff
+DATA positions<>+712(SB)/8, $0xff03ff0201ffff00
+DATA positions<>+720(SB)/8, $0xff03ff0201ff00ff
+DATA positions<>+728(SB)/8, $0xff04ff0302ff0100
+DATA positions<>+736(SB)/8, $0xff03ff020100ffff
+DATA positions<>+744(SB)/8, $0xff04ff030201ff00
+DATA positions<>+752(SB)/8, $0xff04ff03020100ff
+DATA positions<>+760(SB)/8, $0xff05ff0403020100
+DATA positions<>+768(SB)/8, $0xff0100ffffffffff
+DATA positions<>+776(SB)/8, $0xff0201ffffffff00
+DATA positions<>+784(SB)/8, $0xff0201ffffff00ff
+DATA positions<>+792(SB)/8, $0xff0302ffffff0100
+DATA positions<>+800(SB)/8, $0xff0201ffff00ffff
+DATA positions<>+808(SB)/8, $0xff0302ffff01ff00
+DATA positions<>+816(SB)/8, $0xff0302ffff0100ff
+DATA positions<>+824(SB)/8, $0xff0403ffff020100
+DATA positions<>+832(SB)/8, $0xff0201ff00ffffff
+DATA positions<>+840(SB)/8, $0xff0302ff01ffff00
+DATA positions<>+848(SB)/8, $0xff0302ff01ff00ff
+DATA positions<>+856(SB)/8, $0xff0403ff02ff0100
+DATA positions<>+864(SB)/8, $0xff0302ff0100ffff
+DATA positions<>+872(SB)/8, $0xff0403ff0201ff00
+DATA positions<>+880(SB)/8, $0xff0403ff020100ff
+DATA positions<>+888(SB)/8, $0xff0504ff03020100
+DATA positions<>+896(SB)/8, $0xff020100ffffffff
+DATA positions<>+904(SB)/8, $0xff030201ffffff00
+DATA positions<>+912(SB)/8, $0xff030201ffff00ff
+DATA positions<>+920(SB)/8, $0xff040302ffff0100
+DATA positions<>+928(SB)/8, $0xff030201ff00ffff
+DATA positions<>+936(SB)/8, $0xff040302ff01ff00
+DATA positions<>+944(SB)/8, $0xff040302ff0100ff
+DATA positions<>+952(SB)/8, $0xff050403ff020100
+DATA positions<>+960(SB)/8, $0xff03020100ffffff
+DATA positions<>+968(SB)/8, $0xff04030201ffff00
+DATA positions<>+976(SB)/8, $0xff04030201ff00ff
+DATA positions<>+984(SB)/8, $0xff05040302ff0100
+DATA positions<>+992(SB)/8, $0xff0403020100ffff
+DATA positions<>+1000(SB)/8, $0xff0504030201ff00
+DATA positions<>+1008(SB)/8, $0xff050403020100ff
+DATA positions<>+1016(SB)/8, $0xff06050403020100
+DATA positions<>+1024(SB)/8, $0x00ffffffffffffff
+DATA positions<>+1032(SB)/8, $0x01ffffffffffff00
+DATA positions<>+1040(SB)/8, $0x01ffffffffff00ff
+DATA positions<>+1048(SB)/8, $0x02ffffffffff0100
+DATA positions<>+1056(SB)/8, $0x01ffffffff00ffff
+DATA positions<>+1064(SB)/8, $0x02ffffffff01ff00
+DATA positions<>+1072(SB)/8, $0x02ffffffff0100ff
+DATA positions<>+1080(SB)/8, $0x03ffffffff020100
+DATA positions<>+1088(SB)/8, $0x01ffffff00ffffff
+DATA positions<>+1096(SB)/8, $0x02ffffff01ffff00
+DATA positions<>+1104(SB)/8, $0x02ffffff01ff00ff
+DATA positions<>+1112(SB)/8, $0x03ffffff02ff0100
+DATA positions<>+1120(SB)/8, $0x02ffffff0100ffff
+DATA positions<>+1128(SB)/8, $0x03ffffff0201ff00
+DATA positions<>+1136(SB)/8, $0x03ffffff020100ff
+DATA positions<>+1144(SB)/8, $0x04ffffff03020100
+DATA positions<>+1152(SB)/8, $0x01ffff00ffffffff
+DATA positions<>+1160(SB)/8, $0x02ffff01ffffff00
+DATA positions<>+1168(SB)/8, $0x02ffff01ffff00ff
+DATA positions<>+1176(SB)/8, $0x03ffff02ffff0100
+DATA positions<>+1184(SB)/8, $0x02ffff01ff00ffff
+DATA positions<>+1192(SB)/8, $0x03ffff02ff01ff00
+DATA positions<>+1200(SB)/8, $0x03ffff02ff0100ff
+DATA positions<>+1208(SB)/8, $0x04ffff03ff020100
+DATA positions<>+1216(SB)/8, $0x02ffff0100ffffff
+DATA positions<>+1224(SB)/8, $0x03ffff0201ffff00
+DATA positions<>+1232(SB)/8, $0x03ffff0201ff00ff
+DATA positions<>+1240(SB)/8, $0x04ffff0302ff0100
+DATA positions<>+1248(SB)/8, $0x03ffff020100ffff
+DATA positions<>+1256(SB)/8, $0x04ffff030201ff00
+DATA positions<>+1264(SB)/8, $0x04ffff03020100ff
+DATA positions<>+1272(SB)/8, $0x05ffff0403020100
+DATA positions<>+1280(SB)/8, $0x01ff00ffffffffff
+DATA positions<>+1288(SB)/8, $0x02ff01ffffffff00
+DATA positions<>+1296(SB)/8, $0x02ff01ffffff00ff
+DATA positions<>+1304(SB)/8, $0x03ff02ffffff0100
+DATA positions<>+1312(SB)/8, $0x02ff01ffff00ffff
+DATA positions<>+1320(SB)/8, $0x03ff02ffff01ff00
+DATA positions<>+1328(SB)/8, $0x03ff02ffff0100ff
+DATA positions<>+1336(SB)/8, $0x04ff03ffff020100
+DATA positions<>+1344(SB)/8, $0x02ff01ff00ffffff
+DATA positions<>+1352(SB)/8, $0x03ff02ff01ffff00
+DATA positions<>+1360(SB)/8, $0x03ff02ff01ff00ff
+DATA positions<>+1368(SB)/8, $0x04ff03ff02ff0100
+DATA positions<>+1376(SB)/8, $0x03ff02ff0100ffff
+DATA positions<>+1384(SB)/8, $0x04ff03ff0201ff00
+DATA positions<>+1392(SB)/8, $0x04ff03ff020100ff
+DATA positions<>+1400(SB)/8, $0x05ff04ff03020100
+DATA positions<>+1408(SB)/8, $0x02ff0100ffffffff
+DATA positions<>+1416(SB)/8, $0x03ff0201ffffff00
+DATA positions<>+1424(SB)/8, $0x03ff0201ffff00ff
+DATA positions<>+1432(SB)/8, $0x04ff0302ffff0100
+DATA positions<>+1440(SB)/8, $0x03ff0201ff00ffff
+DATA positions<>+1448(SB)/8, $0x04ff0302ff01ff00
+DATA positions<>+1456(SB)/8, $0x04ff0302ff0100ff
+DATA positions<>+1464(SB)/8, $0x05ff0403ff020100
+DATA positions<>+1472(SB)/8, $0x03ff020100ffffff
+DATA positions<>+1480(SB)/8, $0x04ff030201ffff00
+DATA positions<>+1488(SB)/8, $0x04ff030201ff00ff
+DATA positions<>+1496(SB)/8, $0x05ff040302ff0100
+DATA positions<>+1504(SB)/8, $0x04ff03020100ffff
+DATA positions<>+1512(SB)/8, $0x05ff04030201ff00
+DATA positions<>+1520(SB)/8, $0x05ff0403020100ff
+DATA positions<>+1528(SB)/8, $0x06ff050403020100
+DATA positions<>+1536(SB)/8, $0x0100ffffffffffff
+DATA positions<>+1544(SB)/8, $0x0201ffffffffff00
+DATA positions<>+1552(SB)/8, $0x0201ffffffff00ff
+DATA positions<>+1560(SB)/8, $0x0302ffffffff0100
+DATA positions<>+1568(SB)/8, $0x0201ffffff00ffff
+DATA positions<>+1576(SB)/8, $0x0302ffffff01ff00
+DATA positions<>+1584(SB)/8, $0x0302ffffff0100ff
+DATA positions<>+1592(SB)/8, $0x0403ffffff020100
+DATA positions<>+1600(SB)/8, $0x0201ffff00ffffff
+DATA positions<>+1608(SB)/8, $0x0302ffff01ffff00
+DATA positions<>+1616(SB)/8, $0x0302ffff01ff00ff
+DATA positions<>+1624(SB)/8, $0x0403ffff02ff0100
+DATA positions<>+1632(SB)/8, $0x0302ffff0100ffff
+DATA positions<>+1640(SB)/8, $0x0403ffff0201ff00
+DATA positions<>+1648(SB)/8, $0x0403ffff020100ff
+DATA positions<>+1656(SB)/8, $0x0504ffff03020100
+DATA positions<>+1664(SB)/8, $0x0201ff00ffffffff
+DATA positions<>+1672(SB)/8, $0x0302ff01ffffff00
+DATA positions<>+1680(SB)/8, $0x0302ff01ffff00ff
+DATA positions<>+1688(SB)/8, $0x0403ff02ffff0100
+DATA positions<>+1696(SB)/8, $0x0302ff01ff00ffff
+DATA positions<>+1704(SB)/8, $0x0403ff02ff01ff00
+DATA positions<>+1712(SB)/8, $0x0403ff02ff0100ff
+DATA positions<>+1720(SB)/8, $0x0504ff03ff020100
+DATA positions<>+1728(SB)/8, $0x0302ff0100ffffff
+DATA positions<>+1736(SB)/8, $0x0403ff0201ffff00
+DATA positions<>+1744(SB)/8, $0x0403ff0201ff00ff
+DATA positions<>+1752(SB)/8, $0x0504ff0302ff0100
+DATA positions<>+1760(SB)/8, $0x0403ff020100ffff
+DATA positions<>+1768(SB)/8, $0x0504ff030201ff00
+DATA positions<>+1776(SB)/8, $0x0504ff03020100ff
+DATA positions<>+1784(SB)/8, $0x0605ff0403020100
+DATA positions<>+1792(SB)/8, $0x020100ffffffffff
+DATA positions<>+1800(SB)/8, $0x030201ffffffff00
+DATA positions<>+1808(SB)/8, $0x030201ffffff00ff
+DATA positions<>+1816(SB)/8, $0x040302ffffff0100
+DATA positions<>+1824(SB)/8, $0x030201ffff00ffff
+DATA positions<>+1832(SB)/8, $0x040302ffff01ff00
+DATA positions<>+1840(SB)/8, $0x040302ffff0100ff
+DATA positions<>+1848(SB)/8, $0x050403ffff020100
+DATA positions<>+1856(SB)/8, $0x030201ff00ffffff
+DATA positions<>+1864(SB)/8, $0x040302ff01ffff00
+DATA positions<>+1872(SB)/8, $0x040302ff01ff00ff
+DATA positions<>+1880(SB)/8, $0x050403ff02ff0100
+DATA positions<>+1888(SB)/8, $0x040302ff0100ffff
+DATA positions<>+1896(SB)/8, $0x050403ff0201ff00
+DATA positions<>+1904(SB)/8, $0x050403ff020100ff
+DATA positions<>+1912(SB)/8, $0x060504ff03020100
+DATA positions<>+1920(SB)/8, $0x03020100ffffffff
+DATA positions<>+1928(SB)/8, $0x04030201ffffff00
+DATA positions<>+1936(SB)/8, $0x04030201ffff00ff
+DATA positions<>+1944(SB)/8, $0x05040302ffff0100
+DATA positions<>+1952(SB)/8, $0x04030201ff00ffff
+DATA positions<>+1960(SB)/8, $0x05040302ff01ff00
+DATA positions<>+1968(SB)/8, $0x05040302ff0100ff
+DATA positions<>+1976(SB)/8, $0x06050403ff020100
+DATA positions<>+1984(SB)/8, $0x0403020100ffffff
+DATA positions<>+1992(SB)/8, $0x0504030201ffff00
+DATA positions<>+2000(SB)/8, $0x0504030201ff00ff
+DATA positions<>+2008(SB)/8, $0x0605040302ff0100
+DATA positions<>+2016(SB)/8, $0x050403020100ffff
+DATA positions<>+2024(SB)/8, $0x060504030201ff00
+DATA positions<>+2032(SB)/8, $0x06050403020100ff
+DATA positions<>+2040(SB)/8, $0x0706050403020100
+GLOBL positions<>(SB), RODATA|NOPTR, $2048
+
+// func expandAVX2(out *int32, bitmap *byte, groups int, dense *int32, last int, filler int32) (done int, used int)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·expandAVX2(SB), NOSPLIT, $0-64
+	MOVQ         out+0(FP), AX
+	MOVQ         bitmap+8(FP), CX
+	MOVQ         groups+16(FP), DX
+	MOVQ         dense+24(FP), BX
+	MOVQ         last+32(FP), SI
+	LEAQ         positions<>+0(SB), DI
+	XORQ         R8, R8
+	XORQ         R9, R9
+	MOVL         filler+40(FP), R10
+	VMOVD        R10, X0
+	VPBROADCASTD X0, Y0
+
+group:
+	MOVBQZX   (CX)(R8*1), R10
+	VPMOVSXBD (DI)(R10*8), Y1
+	VPERMD    (BX)(R9*4), Y1, Y2
+	VBLENDVPS Y1, Y0, Y2, Y2
+	VMOVDQU   Y2, (AX)
+	POPCNTQ   R10, R10
+	ADDQ      R10, R9
+	ADDQ      $0x20, AX
+	INCQ      R8
+	CMPQ      R9, SI
+	JA        done
+	CMPQ      R8, DX
+	JB        group
+
+done:
+	MOVQ R8, done+48(FP)
+	MOVQ R9, used+56(FP)
+	VZEROUPPER
+	RET
+
 // func cutVarintsAVX2(out *int64, n int, data *byte, size int) (count int, used int)
 // Requires: AVX, AVX2, BMI, BMI2
 TEXT ·cutVarintsAVX2(SB), NOSPLIT, $0-48

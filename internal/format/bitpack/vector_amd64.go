@@ -74,3 +74,12 @@ func unzigzagGroups[T Integer](values []T) int {
 	unzigzagAVX2((*int64)(unsafe.Pointer(&values[0])), len(values)/4)
 	return len(values) &^ 3
 }
+
+// expandGroups is [Expand] for groups of eight rows, as long as eight values remain to be loaded.
+func expandGroups(out, dense []int32, bitmap []byte, filler int32) (rows, used int) {
+	if len(out) < 8 || cap(dense) < 8 || !cpu.X86.HasAVX2 {
+		return 0, 0
+	}
+	groups, used := expandAVX2(&out[0], &bitmap[:len(out)/8][0], len(out)/8, unsafe.SliceData(dense), cap(dense)-8, filler)
+	return 8 * groups, used
+}

@@ -9,3 +9,5 @@ func greatestOfGroups([]int32) (greatest uint32, n int) { return 0, 0 }
 func varintGroups([]int64, []byte) (count, used int) { return 0, 0 }
 
 func unzigzagGroups[T Integer]([]T) int { return 0 }
+
+func expandGroups(_, _ []int32, _ []byte, _ int32) (rows, used int) { return 0, 0 }

@@ -29,3 +29,6 @@ func NewMarker() []byte {
 	rand.Read(marker)
 	return marker
 }
+
+// Summarize implements [format.Format].
+func (Kind) Summarize(fs.File, []int) (*format.Summary, error) { return nil, nil }

@@ -92,50 +92,6 @@ func (s *Struct) Of(n int, fields []*vector.Vector) *vector.Vector {
 	return s.out
 }
 
-// Spreader puts values that a file stores without their NULLs back among them.
-type Spreader struct {
-	out   *vector.Vector
-	index vector.Selection
-}
-
-// Spread returns the given rows (nil for all) of the column whose rows are NULL where nulls
-// says so and otherwise the values of dense in turn. nulls is empty if there are none.
-func (s *Spreader) Spread(dense *vector.Vector, nulls []bool, rows vector.Selection) *vector.Vector {
-	if len(nulls) == 0 && rows == nil {
-		return dense
-	}
-	if s.out == nil {
-		s.out = vector.New(dense.Type)
-	}
-	if len(nulls) == 0 {
-		s.out.Gather(dense, rows)
-		return s.out
-	}
-	s.index = vector.Resize(s.index, len(nulls))
-	next := int32(0)
-	for i, null := range nulls {
-		present := int32(1 - vector.Bit(null))
-		s.index[i] = next * present
-		next += present
-	}
-	if rows != nil {
-		s.index = vector.Pick(s.index, s.index, rows)
-	}
-	if next == 0 {
-		return Nulls(s.out, len(s.index))
-	}
-	s.out.Gather(dense, s.index)
-	mask := s.out.NullMask()
-	for i := range mask {
-		row := i
-		if rows != nil {
-			row = int(rows[i])
-		}
-		mask[i] = vector.Bit(mask[i])|vector.Bit(nulls[row]) != 0
-	}
-	return s.out
-}
-
 // Present returns the rows of v that are not NULL: those among rows, or of all if rows is nil.
 func Present(v *vector.Vector, rows vector.Selection) vector.Selection {
 	if !v.HasNulls() {

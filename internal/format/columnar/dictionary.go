@@ -16,6 +16,7 @@ import (
 type Lookup struct {
 	dictionary *format.Dictionary
 	size       int  // the values that the file has
+	hadNulls   bool // some of which did not convert
 	hasNull    bool // a NULL follows them
 	codes      []int32
 	out        *vector.Vector
@@ -24,23 +25,17 @@ type Lookup struct {
 // Reset starts on a new dictionary, which stays valid until the next call.
 func (l *Lookup) Reset(values *vector.Vector) {
 	l.dictionary, l.size, l.hasNull = &format.Dictionary{Values: values}, values.Len(), false
+	l.hadNulls = values.HasNulls()
 }
 
 // Size returns the number of values; every code must be less.
 func (l *Lookup) Size() int { return l.size }
 
 // Codes is [Spreader.Spread] for codes.
-func (l *Lookup) Codes(dense []int32, nulls []bool, rows vector.Selection) (*format.Dictionary, []int32) {
-	if len(nulls) > 0 {
+func (l *Lookup) Codes(dense []int32, present *Presence, rows vector.Selection) (*format.Dictionary, []int32) {
+	if present.HasNulls() {
 		l.addNull()
-		l.codes = vector.Resize(l.codes, len(nulls))
-		next := 0
-		for i, null := range nulls {
-			if l.codes[i] = int32(l.size); !null {
-				l.codes[i] = dense[next]
-				next++
-			}
-		}
+		l.codes = present.expand(l.codes, dense, int32(l.size))
 		dense = l.codes
 	}
 	if rows != nil {
@@ -61,12 +56,19 @@ func (l *Lookup) addNull() {
 }
 
 // Values returns the values that [Lookup.Codes] would give the codes of.
-func (l *Lookup) Values(dense []int32, nulls []bool, rows vector.Selection) *vector.Vector {
-	dictionary, codes := l.Codes(dense, nulls, rows)
+func (l *Lookup) Values(dense []int32, present *Presence, rows vector.Selection) *vector.Vector {
+	dictionary, codes := l.Codes(dense, present, rows)
 	if l.out == nil {
 		l.out = vector.New(dictionary.Values.Type)
 	}
-	l.out.Gather(dictionary.Values, codes)
+	if l.hadNulls {
+		l.out.Gather(dictionary.Values, codes)
+		return l.out
+	}
+	values := *dictionary.Values // the bitmap tells which rows are NULL more quickly
+	values.Nulls = nil
+	l.out.Gather(&values, codes)
+	present.markNulls(l.out, rows)
 	return l.out
 }
 

@@ -13,9 +13,14 @@ import (
 // Files is what is particular to one columnar format. It is given only files that have its
 // magic bytes, and the session's settings with the table's properties laid over them.
 type Files interface {
-	CountRows(fs.File) (int64, error)
-	Open(*format.Storage, *format.Request, *conf.Conf) (format.Reader, error)
+	Open(*format.Storage, *format.Request, *conf.Conf) (Reader, error)
 	Create(*format.Storage, io.Writer, *conf.Conf) (format.Writer, error)
+}
+
+// Reader is a reader that can also describe its file and the columns that were asked for.
+type Reader interface {
+	format.DictionaryReader
+	Summary() (*format.Summary, error)
 }
 
 // NewFormat returns the format called storedAs. Its settings start with that name, in lower case, and a dot.
@@ -54,10 +59,24 @@ func (*fileFormat) Suffix(*conf.Conf) string { return "" }
 func (f *fileFormat) Check(file fs.File) error { return format.CheckMagic(file, f.storedAs) }
 
 func (f *fileFormat) CountRows(file fs.File) (int64, error) {
-	if err := f.Check(file); err != nil || file.Size() == 0 {
+	s, err := f.Summarize(file, nil)
+	if err != nil {
 		return 0, err
 	}
-	return f.files.CountRows(file)
+	return s.Rows, nil
+}
+
+func (f *fileFormat) Summarize(file fs.File, columns []int) (*format.Summary, error) {
+	if err := f.Check(file); err != nil || file.Size() == 0 {
+		return &format.Summary{Columns: make([]format.ColumnSummary, len(columns))}, err
+	}
+	req := &format.Request{File: file, Columns: columns, Bounds: make([]format.Bounds, len(columns))}
+	r, err := f.files.Open(f.storage, req, f.settings(nil))
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	return r.Summary()
 }
 
 func (f *fileFormat) Open(req *format.Request) (format.Reader, error) {

@@ -9,17 +9,50 @@ import (
 	"github.com/howdah-mr/howdah/internal/vector"
 )
 
-// Excludes reports whether no value from least to greatest, as a file's statistics give them, lies within bounds.
-func Excludes(bounds format.Bounds, t *types.Type, least, greatest types.Value) bool {
-	if least.Null || greatest.Null || math.IsNaN(least.Float) || math.IsNaN(greatest.Float) {
+// Range is what statistics say of a column's values in a group of rows.
+type Range struct {
+	Least, Greatest types.Value // NULL if unknown
+	IsEmpty         bool        // every row is NULL
+}
+
+// Unknown is the range of a column without usable statistics.
+var Unknown = Range{Least: types.Null, Greatest: types.Null}
+
+func (r Range) isKnown() bool {
+	return !r.Least.Null && !r.Greatest.Null && !math.IsNaN(r.Least.Float) && !math.IsNaN(r.Greatest.Float)
+}
+
+// Excludes reports whether none of the values, which are of type t, lies within bounds.
+func (r Range) Excludes(bounds format.Bounds, t *types.Type) bool {
+	switch {
+	case r.IsEmpty:
+		return !bounds.IsZero()
+	case !r.isKnown():
 		return false
+	case t.Layout() == types.LayoutFloat && (bounds.Max == nil || math.IsNaN(bounds.Max.Float)):
+		return false // statistics leave NaN out, and it is above every number
 	}
-	// Statistics leave NaN out, and it is above every number.
-	if t.Layout() == types.LayoutFloat && (bounds.Max == nil || math.IsNaN(bounds.Max.Float)) {
-		return false
+	return bounds.Max != nil && types.Compare(t, r.Least, *bounds.Max) > 0 ||
+		bounds.Min != nil && types.Compare(t, r.Greatest, *bounds.Min) < 0
+}
+
+// Union returns the bounds of a column of type t in all of a file's groups, or none if any is unknown.
+func Union(t *types.Type, groups int, rangeIn func(group int) Range) (all format.Bounds) {
+	for group := range groups {
+		r := rangeIn(group)
+		if r.IsEmpty {
+			continue
+		} else if !r.isKnown() {
+			return format.Bounds{}
+		}
+		if all.Min == nil || types.Compare(t, r.Least, *all.Min) < 0 {
+			all.Min = &r.Least
+		}
+		if all.Max == nil || types.Compare(t, r.Greatest, *all.Max) > 0 {
+			all.Max = &r.Greatest
+		}
 	}
-	return bounds.Max != nil && types.Compare(t, least, *bounds.Max) > 0 ||
-		bounds.Min != nil && types.Compare(t, greatest, *bounds.Min) < 0
+	return all
 }
 
 // Extremes returns the least and the greatest value of a primitive vector that has no NULLs,

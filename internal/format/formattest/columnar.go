@@ -41,8 +41,9 @@ func Columnar(t *testing.T, newFormat Maker, groupSize, byPosition string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if n, err := f.CountRows(NewFile(data)); n != 3 {
-		t.Errorf("counted %d rows, %v", n, err)
+	s, err := f.Summarize(NewFile(data), []int{1, 4})
+	if err != nil || s.Rows != 3 || s.Columns[0].Min.Int != 155 || s.Columns[0].Max.Int != 355 || s.Columns[0].FirstBytes == 0 || !s.Columns[1].IsZero() {
+		t.Errorf("summary: %+v, %v", s, err)
 	}
 	t.Run("other schemas", func(t *testing.T) { otherSchemas(t, newFormat, data, byPosition) })
 	t.Run("statistics", func(t *testing.T) { statistics(t, f, data) })

@@ -26,23 +26,23 @@ type column struct {
 	children []*column // by the table's fields; nil for those that the file lacks
 
 	// The stripe at hand.
-	streams    [streamKinds]stream
-	hasNulls   bool
-	isCoded    bool
-	clock      format.Clock
-	present    bitRuns
-	bits       bitRuns
-	bytes      byteRuns
-	ints       intRuns[int64]
-	secondary  intRuns[int64] // lengths, scales or nanoseconds
-	codeRuns   intRuns[int32]
-	lookup     columnar.Lookup
-	dictionary *vector.Vector
+	streams     [streamKinds]stream
+	hasNulls    bool
+	isCoded     bool
+	clock       format.Clock
+	presentRuns bitRuns
+	bits        bitRuns
+	bytes       byteRuns
+	ints        intRuns[int64]
+	secondary   intRuns[int64] // lengths, scales or nanoseconds
+	codeRuns    intRuns[int32]
+	lookup      columnar.Lookup
+	dictionary  *vector.Vector
 
 	// The batch at hand.
-	nulls []bool // empty if there are none
-	codes []int32
-	dense *vector.Vector
+	present columnar.Presence
+	codes   []int32
+	dense   *vector.Vector
 
 	own                     *vector.Vector // dense, unless this is a struct or a union
 	fields                  *columnar.Struct
@@ -51,14 +51,14 @@ type column struct {
 	forBatch, forDictionary *columnar.Converter
 	numbers                 []int64
 	tags                    []byte
-	unchosen                []bool
+	flags                   columnar.Presence // booleans, or the rows that chose one of a union's alternatives
 }
 
 // start readies the decoders, once the streams are set.
 func (c *column) start(encoding, dictionarySize int64, zone *time.Location) error {
 	isV2, data := encoding >= directV2, &c.streams[dataStream]
 	c.hasNulls, c.clock.Zone = c.streams[presentStream].section.Left() > 0, zone
-	c.present.reset(&c.streams[presentStream])
+	c.presentRuns.reset(&c.streams[presentStream])
 	c.bits.reset(data)
 	c.bytes = byteRuns{in: data}
 	c.ints.reset(data, true, isV2)
@@ -90,10 +90,9 @@ func (c *column) err() error {
 
 // load makes the next n rows the batch at hand.
 func (c *column) load(n int) (err error) {
-	if c.nulls = c.nulls[:0]; c.hasNulls {
-		c.nulls = vector.Resize(c.nulls, n)
-		nulls := c.present.read(c.nulls, 0)
-		c.nulls, n = c.nulls[:n*vector.Bit(nulls > 0)], n-nulls
+	if c.present.Reset(); c.hasNulls {
+		c.presentRuns.read(&c.present, n)
+		n = c.present.Values()
 	}
 	switch {
 	case c.isCoded:
@@ -121,9 +120,9 @@ func (c *column) load(n int) (err error) {
 // vector returns the given rows of the batch at hand in the table's type.
 func (c *column) vector(rows vector.Selection) *vector.Vector {
 	if c.isCoded {
-		return c.lookup.Values(c.codes, c.nulls, rows)
+		return c.lookup.Values(c.codes, &c.present, rows)
 	}
-	v := c.spreader.Spread(c.dense, c.nulls, rows)
+	v := c.spreader.Spread(c.dense, &c.present, rows)
 	if c.forBatch == nil {
 		return v
 	}
@@ -181,21 +180,21 @@ func (c *column) readUnions(n int) error {
 	if err := c.err(); err != nil {
 		return err
 	}
-	c.parts[0], c.unchosen = c.own, vector.Resize(c.unchosen, n)
+	c.parts[0] = c.own
 	unclaimed := n
 	for i, child := range c.children {
 		if child == nil {
 			continue
 		}
-		chosen := 0
-		for row, tag := range c.own.Ints {
-			c.unchosen[row] = tag != int64(i-1)
-			chosen += vector.Bit(!c.unchosen[row])
+		c.flags.Reset()
+		for _, tag := range c.own.Ints {
+			c.flags.Append(tag == int64(i-1))
 		}
+		chosen := c.flags.Values()
 		if err := child.load(chosen); err != nil {
 			return err
 		}
-		c.parts[i], unclaimed = child.ofParent.Spread(child.vector(nil), c.unchosen, nil), unclaimed-chosen
+		c.parts[i], unclaimed = child.ofParent.Spread(child.vector(nil), &c.flags, nil), unclaimed-chosen
 	}
 	if unclaimed > 0 {
 		return columnar.Damaged("a union has a tag that its type lacks")

@@ -11,7 +11,6 @@ import (
 	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/format/columnar"
-	"github.com/howdah-mr/howdah/internal/fs"
 )
 
 // A table property of the same name overrides each key.
@@ -34,15 +33,7 @@ func New(s *format.Storage) (format.Format, error) {
 
 type files struct{}
 
-func (files) CountRows(file fs.File) (int64, error) {
-	t, err := readTail(file, false)
-	if err != nil {
-		return 0, err
-	}
-	return t.rows, nil
-}
-
-func (files) Open(s *format.Storage, req *format.Request, cfg *conf.Conf) (format.Reader, error) {
+func (files) Open(s *format.Storage, req *format.Request, cfg *conf.Conf) (columnar.Reader, error) {
 	t, err := readTail(req.File, len(req.Bounds) > 0)
 	if err != nil {
 		return nil, err

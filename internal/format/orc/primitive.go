@@ -20,7 +20,8 @@ func (c *column) readPrimitives(n int) {
 	}
 	switch v.Reset(n); c.kind {
 	case types.KindBoolean:
-		c.bits.read(v.Bools, 1)
+		c.bits.read(&c.flags, n)
+		c.flags.Bools(v.Bools, true)
 	case types.KindTinyInt:
 		c.readTinyInts(v, n)
 	case types.KindFloat:

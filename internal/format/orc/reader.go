@@ -36,7 +36,7 @@ type output struct {
 	next   int64 // the row of the stripe that the column has reached
 }
 
-func newReader(columns []types.Field, req *format.Request, t *tail, cfg *conf.Conf) (format.Reader, error) {
+func newReader(columns []types.Field, req *format.Request, t *tail, cfg *conf.Conf) (columnar.Reader, error) {
 	r := &reader{req: req, tail: t, stripes: t.stripes, columns: make([]*column, len(t.columns))}
 	r.isHybrid = t.calendar == hybridCalendar || t.calendar != prolepticCalendar && t.isFromJava && !prolepticDefault.Get(cfg)
 	root := t.columns[0]
@@ -161,11 +161,7 @@ func (r *reader) start(s *stripe) error {
 	for i := range r.outputs {
 		r.outputs[i].next = 0
 	}
-	footer, err := r.tail.readAll(r.req.File, s.footerOffset, s.footerSize)
-	if err != nil {
-		return err
-	}
-	encodings, zone, err := r.placeStreams(s, footer)
+	encodings, zone, err := r.placeStreams(s)
 	for id := 0; id < len(r.columns) && err == nil; id++ {
 		if c := r.columns[id]; c != nil {
 			err = c.start(encodings[id][0], encodings[id][1], zone)
@@ -176,7 +172,11 @@ func (r *reader) start(s *stripe) error {
 
 // placeStreams points the wanted columns at their streams. It returns each column's encoding
 // and the size of its dictionary, and the writer's zone.
-func (r *reader) placeStreams(s *stripe, footer []byte) (encodings [][2]int64, zone *time.Location, err error) {
+func (r *reader) placeStreams(s *stripe) (encodings [][2]int64, zone *time.Location, err error) {
+	footer, err := r.tail.readAll(r.req.File, s.footerOffset, s.footerSize)
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, c := range r.columns {
 		for kind := 0; c != nil && kind < streamKinds; kind++ {
 			c.streams[kind].reset(r.tail, r.req.File, 0, 0)
@@ -244,7 +244,7 @@ func (r *reader) Codes(i int, rows vector.Selection) (*format.Dictionary, []int3
 	if err := r.load(out); err != nil {
 		return nil, nil, err
 	}
-	dictionary, codes := out.column.lookup.Codes(out.column.codes, out.column.nulls, rows)
+	dictionary, codes := out.column.lookup.Codes(out.column.codes, &out.column.present, rows)
 	return dictionary, codes, nil
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/format/bitpack"
 	"github.com/howdah-mr/howdah/internal/format/columnar"
 	"github.com/howdah-mr/howdah/internal/types"
@@ -29,29 +30,56 @@ const (
 
 // excludes reports whether a stripe's statistics show that it has no row of use.
 func (r *reader) excludes(s *stripe) bool {
-	var columns [][]byte
-	for _, f := range new(parser).fields(s.statistics) {
-		columns = append(columns, f.bytes)
-	}
 	for i, bounds := range r.req.Bounds {
-		out := &r.outputs[i]
-		if bounds.IsZero() || out.column == nil || out.column.forBatch == nil || out.id >= int64(len(columns)) {
-			continue
-		}
-		for id, f := range new(parser).fields(columns[out.id]) {
-			if id == countField && f.number == 0 {
-				return true
-			}
-			if least, greatest := out.column.extremes(id, f.bytes); columnar.Excludes(bounds, out.absent.Type, least, greatest) {
-				return true
-			}
+		if out := &r.outputs[i]; !bounds.IsZero() && out.rangeIn(s).Excludes(bounds, out.absent.Type) {
+			return true
 		}
 	}
 	return false
 }
 
-// extremes decodes a field of a column's statistics, or gives NULL if that cannot be trusted to bound the table's values.
-func (c *column) extremes(id int, message []byte) (least, greatest types.Value) {
+func (r *reader) Summary() (*format.Summary, error) {
+	summary := &format.Summary{Rows: r.tail.rows, Columns: make([]format.ColumnSummary, len(r.outputs))}
+	if len(r.stripes) == 0 || len(r.outputs) == 0 {
+		return summary, nil
+	}
+	if _, _, err := r.placeStreams(&r.stripes[0]); err != nil {
+		return nil, err
+	}
+	for i, out := range r.outputs {
+		c := &summary.Columns[i]
+		c.Bounds = columnar.Union(out.absent.Type, len(r.stripes), func(s int) columnar.Range { return out.rangeIn(&r.stripes[s]) })
+		for kind := 0; out.column != nil && kind < streamKinds; kind++ {
+			c.FirstBytes += min(out.column.streams[kind].section.Left(), int64(r.tail.blockSize))
+		}
+	}
+	return summary, nil
+}
+
+func (o *output) rangeIn(s *stripe) columnar.Range {
+	if o.column == nil || o.column.forBatch == nil {
+		return columnar.Unknown
+	}
+	var statistics []byte
+	before := o.id
+	for _, f := range new(parser).fields(s.statistics) {
+		if before--; before < 0 {
+			statistics = f.bytes
+			break
+		}
+	}
+	for id, f := range new(parser).fields(statistics) {
+		if id == countField && f.number == 0 {
+			return columnar.Range{IsEmpty: true}
+		} else if id != countField && f.bytes != nil {
+			return o.column.decodeRange(id, f.bytes)
+		}
+	}
+	return columnar.Unknown
+}
+
+// decodeRange decodes a field of a column's statistics, if that can be trusted to bound the table's values.
+func (c *column) decodeRange(id int, message []byte) columnar.Range {
 	const stringsMended, decimalsBroken = 1, 6 // versions of Java's writer
 	values, t := [2]types.Value{types.Null, types.Null}, c.own.Type
 	for which, f := range new(parser).fields(message) {
@@ -74,7 +102,7 @@ func (c *column) extremes(id int, message []byte) (least, greatest types.Value) 
 			}
 		}
 	}
-	return values[0], values[1]
+	return columnar.Range{Least: values[0], Greatest: values[1]}
 }
 
 // summary is the statistics of a column in a stripe or a file.

@@ -6,6 +6,7 @@ import (
 	"github.com/howdah-mr/howdah/internal/format/bitpack"
 	"github.com/howdah-mr/howdah/internal/format/columnar"
 	"github.com/howdah-mr/howdah/internal/fs"
+	"github.com/howdah-mr/howdah/internal/vector"
 )
 
 // Kinds of stream.
@@ -165,18 +166,13 @@ type bitRuns struct {
 
 func (r *bitRuns) reset(in *stream) { r.runs, r.bytes, r.used = byteRuns{in: in}, r.bytes[:0], 0 }
 
-// read sets out to whether each bit equals want, and returns how many do.
-func (r *bitRuns) read(out []bool, want byte) (count int) {
+// read makes out the next n bits.
+func (r *bitRuns) read(out *columnar.Presence, n int) {
 	kept := copy(r.bytes, r.bytes[r.used/8:])
 	r.used %= 8
-	r.bytes = append(r.bytes[:kept], make([]byte, (r.used+len(out)+7)/8-kept)...)
+	r.bytes = vector.Extend(r.bytes[:kept], (r.used+n+7)/8-kept)
 	r.runs.read(r.bytes[kept:])
-	for i := range out {
-		at := uint(r.used + i)
-		match := (r.bytes[at/8]>>(7-at%8) ^ want ^ 1) & 1
-		out[i] = match == 1
-		count += int(match)
-	}
-	r.used += len(out)
-	return count
+	out.Reset()
+	out.AppendBits(r.bytes, r.used, n, bitpack.HighFirst)
+	r.used += n
 }

@@ -37,13 +37,13 @@ type column struct {
 	// The batch at hand. It has an entry for each value, NULL or empty list.
 	batchRow   int64
 	entries    int
-	defs, reps []int32 // defs is empty if every entry is a value, unless needsLevels
+	defs, reps []int32 // only if needsLevels
+	present    columnar.Presence
 	isCoded    bool
 	codes      []int32        // its values if isCoded
 	stored     *vector.Vector // and otherwise
 
 	piece    *vector.Vector
-	nulls    []bool
 	spreader columnar.Spreader
 }
 
@@ -181,6 +181,7 @@ func startLevels(r *runs, in *input, encoding int, most int32, n int) {
 func (c *column) read(rows int) (err error) {
 	c.entries, c.defs, c.reps, c.codes, c.isCoded = 0, c.defs[:0], c.reps[:0], c.codes[:0], true
 	c.stored.Reset(0)
+	c.present.Reset()
 	if c.element.rep > 0 {
 		err = c.readRepeated(rows)
 	}
@@ -251,22 +252,21 @@ func (c *column) readEntries(n int, isWhole bool) error {
 // readDefs returns how many of the next n entries are values.
 func (c *column) readDefs(n int) (present int) {
 	most := c.element.def
-	all := most == 0 || c.defRuns.skipRepeats(most, n)
-	if all && len(c.defs) == 0 && !c.needsLevels {
+	switch {
+	case c.needsLevels:
+		if c.defs = vector.Extend(c.defs, n); most > 0 {
+			c.defRuns.read(c.defs[c.entries:])
+		}
+		for _, def := range c.defs[c.entries:] {
+			present += vector.Bit(def == most)
+		}
+		return present
+	case most == 0:
 		return n
 	}
-	had := len(c.defs)
-	c.defs = vector.Extend(c.defs, c.entries+n-had)
-	if all {
-		fill(c.defs[had:], most)
-		return n
-	}
-	fill(c.defs[had:c.entries], most)
-	c.defRuns.read(c.defs[c.entries:])
-	for _, def := range c.defs[c.entries:] {
-		present += vector.Bit(def == most)
-	}
-	return present
+	before := c.present.Values()
+	c.defRuns.readBits(&c.present, n)
+	return c.present.Values() - before
 }
 
 func (c *column) readValues(n int, isWhole bool) bool {
@@ -304,26 +304,23 @@ func (c *column) uncode() {
 	c.codes, c.isCoded = c.codes[:0], false
 }
 
-// nullMask tells which of the leaf's rows are NULL, given that an entry with a
-// definition level below slotDef is no row of it. It is empty if none is.
-func (c *column) nullMask(slotDef int32) []bool {
-	c.nulls = vector.Resize(c.nulls, len(c.defs)+1)
-	n, nulls := 0, 0
+// findRows works out which rows of a nested leaf are present, given
+// that an entry with a definition level below slotDef is no row of it.
+func (c *column) findRows(slotDef int32) {
+	c.present.Reset()
 	for _, def := range c.defs {
-		isNull := def != c.element.def
-		c.nulls[n] = isNull
-		n += vector.Bit(def >= slotDef)
-		nulls += vector.Bit(def >= slotDef) & vector.Bit(isNull)
+		if def >= slotDef {
+			c.present.Append(def == c.element.def)
+		}
 	}
-	return c.nulls[:n*vector.Bit(nulls > 0)]
 }
 
 // vector returns the given rows of the batch at hand in the table's type.
-func (c *column) vector(slotDef int32, rows vector.Selection) *vector.Vector {
+func (c *column) vector(rows vector.Selection) *vector.Vector {
 	if c.isCoded {
-		return c.lookup.Values(c.codes, c.nullMask(slotDef), rows)
+		return c.lookup.Values(c.codes, &c.present, rows)
 	}
-	return c.forBatch.finish(c.spreader.Spread(c.stored, c.nullMask(slotDef), rows))
+	return c.forBatch.finish(c.spreader.Spread(c.stored, &c.present, rows))
 }
 
 func (c *column) release() {

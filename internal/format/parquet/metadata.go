@@ -55,9 +55,9 @@ type rowGroup struct {
 }
 
 type chunk struct {
-	start, size, values int64
-	codec               int
-	elsewhere           bool // in another file, or encrypted
+	start, size, expandedSize, values int64
+	codec                             int
+	elsewhere                         bool // in another file, or encrypted
 	statistics
 }
 
@@ -216,6 +216,8 @@ func (c *chunk) decode(d *decoder) {
 			c.codec = int(d.int())
 		case 5:
 			c.values = d.int()
+		case 6:
+			c.expandedSize = d.int()
 		case 7:
 			c.size = d.int()
 		case 9, 11: // the first data page and the dictionary, for which some write 0

@@ -124,7 +124,8 @@ func (n *node) build(row int64, rows int) (*vector.Vector, error) {
 		return nil, err
 	}
 	if n.list == nil && n.fields == nil {
-		return n.leaf.vector(n.slot.def, nil), nil
+		n.leaf.findRows(n.slot.def)
+		return n.leaf.vector(nil), nil
 	}
 	size := n.shape()
 	n.parts = vector.Zeroed(n.parts, len(n.children))

@@ -11,7 +11,6 @@ import (
 	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/format/columnar"
-	"github.com/howdah-mr/howdah/internal/fs"
 )
 
 // A table property of the same name overrides each key that starts with "parquet.".
@@ -39,16 +38,7 @@ func New(s *format.Storage) (format.Format, error) {
 
 type files struct{}
 
-func (files) CountRows(file fs.File) (int64, error) {
-	f, err := readFooter(file)
-	if err != nil {
-		return 0, err
-	}
-	f.buffer.Release()
-	return f.rows, nil
-}
-
-func (files) Open(s *format.Storage, req *format.Request, cfg *conf.Conf) (format.Reader, error) {
+func (files) Open(s *format.Storage, req *format.Request, cfg *conf.Conf) (columnar.Reader, error) {
 	f, err := readFooter(req.File)
 	if err != nil {
 		return nil, err

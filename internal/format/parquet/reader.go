@@ -30,7 +30,7 @@ type output struct {
 	picked *vector.Vector
 }
 
-func newReader(columns []types.Field, req *format.Request, f *footer, byPosition bool) (format.Reader, error) {
+func newReader(columns []types.Field, req *format.Request, f *footer, byPosition bool) (columnar.Reader, error) {
 	r := &reader{req: req, footer: f, groups: f.groups, byPosition: byPosition}
 	positions := columnar.Match(columns, f.root.names(), byPosition)
 	for _, column := range req.Columns {
@@ -85,29 +85,39 @@ func (r *reader) start(g *rowGroup) error {
 
 func (r *reader) excludes(g *rowGroup) bool {
 	for i, bounds := range r.req.Bounds {
-		n := r.outputs[i].node
-		if bounds.IsZero() || n == nil || n.leaf.needsLevels {
-			continue
-		}
-		ch := &g.chunks[n.leaf.element.leaf]
-		if ch.nulls == g.rows {
-			return true
-		}
-		if least, greatest, ok := n.leaf.extremes(&ch.statistics); ok && columnar.Excludes(bounds, r.outputs[i].picked.Type, least, greatest) {
+		if out := &r.outputs[i]; !bounds.IsZero() && out.rangeIn(g).Excludes(bounds, out.picked.Type) {
 			return true
 		}
 	}
 	return false
 }
 
-// extremes decodes a chunk's statistics, if they can be trusted to bound the table's values.
-func (c *column) extremes(s *statistics) (least, greatest types.Value, ok bool) {
-	e, both := c.element, [2][]byte{s.min, s.max}
+func (r *reader) Summary() (*format.Summary, error) {
+	s := &format.Summary{Rows: r.footer.rows, Columns: make([]format.ColumnSummary, len(r.outputs))}
+	for i, out := range r.outputs {
+		s.Columns[i].Bounds = columnar.Union(out.picked.Type, len(r.groups), func(g int) columnar.Range { return out.rangeIn(&r.groups[g]) })
+		if out.node != nil && len(r.groups) > 0 {
+			s.Columns[i].FirstBytes = r.groups[0].chunks[out.node.leaf.element.leaf].expandedSize
+		}
+	}
+	return s, nil
+}
+
+// rangeIn decodes a chunk's statistics, if they can be trusted to bound the table's values.
+func (o *output) rangeIn(g *rowGroup) columnar.Range {
+	if o.node == nil || o.node.leaf.needsLevels {
+		return columnar.Unknown
+	}
+	c, e := o.node.leaf, o.node.leaf.element
+	s := &g.chunks[e.leaf].statistics
+	both := [2][]byte{s.min, s.max}
 	if s.min == nil && !e.unsigned && e.storedType().Layout() != types.LayoutBytes {
 		both = [2][]byte{s.oldMin, s.oldMax}
 	}
-	if both[0] == nil || both[1] == nil || c.forBatch.unordered || !c.forBatch.converter.IsExact() {
-		return least, greatest, false
+	if s.nulls == g.rows {
+		return columnar.Range{IsEmpty: true}
+	} else if both[0] == nil || both[1] == nil || c.forBatch.unordered || !c.forBatch.converter.IsExact() {
+		return columnar.Unknown
 	}
 	var decoded [2]types.Value
 	for i, data := range both {
@@ -115,11 +125,11 @@ func (c *column) extremes(s *statistics) (least, greatest types.Value, ok bool) 
 			c.piece.Reset(1)
 			c.piece.SetBytes(0, data)
 		} else if values, _ := newValues(e, plain, data); !values.read(c.piece, 1) {
-			return least, greatest, false
+			return columnar.Unknown
 		}
 		decoded[i] = c.forBatch.finish(c.piece).Value(0)
 	}
-	return decoded[0], decoded[1], true
+	return columnar.Range{Least: decoded[0], Greatest: decoded[1]}
 }
 
 func (r *reader) Column(i int, rows vector.Selection) (*vector.Vector, error) {
@@ -132,7 +142,7 @@ func (r *reader) Column(i int, rows vector.Selection) (*vector.Vector, error) {
 		if err := n.leaf.load(r.row, r.rows); err != nil {
 			return nil, out.named(err)
 		}
-		return n.leaf.vector(0, rows), nil
+		return n.leaf.vector(rows), nil
 	}
 	all, err := n.build(r.row, r.rows)
 	if err == nil && all.Len() != r.rows {
@@ -160,7 +170,7 @@ func (r *reader) Codes(i int, rows vector.Selection) (*format.Dictionary, []int3
 	} else if !c.isCoded {
 		return nil, nil, nil
 	}
-	dictionary, codes := c.lookup.Codes(c.codes, c.nullMask(0), rows)
+	dictionary, codes := c.lookup.Codes(c.codes, &c.present, rows)
 	return dictionary, codes, nil
 }
 

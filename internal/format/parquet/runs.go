@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/howdah-mr/howdah/internal/format/bitpack"
+	"github.com/howdah-mr/howdah/internal/format/columnar"
 )
 
 // runs decodes the hybrid of run lengths and bit packing that holds levels and dictionary codes.
@@ -13,12 +14,13 @@ type runs struct {
 	width int
 	order bitpack.Order
 
-	repeats int // what is left of a run of value
-	value   int32
-	packed  []byte // or of a packed run: whole groups of eight, after those in group
-	groups  int
-	group   []int32
-	spare   [8]int32
+	repeats  int // what is left of a run of value
+	value    int32
+	packed   []byte // or of a packed run: whole groups of eight, after those in group
+	groups   int
+	group    []int32
+	spare    [8]int32
+	bitsUsed int // of packed, by readBits
 }
 
 func (r *runs) reset(data []byte, width int) {
@@ -88,16 +90,27 @@ func (r *runs) unpack(out []int32) int {
 	return 0
 }
 
-// skipRepeats moves past the next n values if they are one run of value.
-func (r *runs) skipRepeats(value int32, n int) bool {
-	if r.repeats == 0 && r.groups == 0 && len(r.group) == 0 && n > 0 {
-		r.startRun()
+// readBits is read for values of one bit, which it adds to a bitmap. A page is read by one of the two alone.
+func (r *runs) readBits(out *columnar.Presence, n int) {
+	for n > 0 && !r.failed {
+		var taken int
+		switch {
+		case r.repeats > 0:
+			taken = min(r.repeats, n)
+			out.AppendRun(r.value == 1, taken)
+			r.repeats -= taken
+		case r.bitsUsed < 8*len(r.packed):
+			taken = min(8*len(r.packed)-r.bitsUsed, n)
+			out.AppendBits(r.packed, r.bitsUsed, taken, r.order)
+			r.bitsUsed += taken
+		case len(r.data) >= 2 && r.data[0]&0x81 == 0: // a short run, of which a column with scattered NULLs has many
+			r.repeats, r.value, r.data = int(r.data[0]>>1), int32(r.data[1]), r.data[2:]
+		default:
+			r.packed, r.bitsUsed = nil, 0
+			r.startRun()
+		}
+		n -= taken
 	}
-	if r.repeats < n || r.value != value {
-		return false
-	}
-	r.repeats -= n
-	return true
 }
 
 func fill(out []int32, value int32) {

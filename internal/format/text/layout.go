@@ -74,6 +74,9 @@ func (l *Layout) Check(file fs.File) error { return format.CheckMagic(file, "TEX
 // CountRows implements [format.Format].
 func (l *Layout) CountRows(fs.File) (int64, error) { return -1, nil }
 
+// Summarize implements [format.Format].
+func (l *Layout) Summarize(fs.File, []int) (*format.Summary, error) { return nil, nil }
+
 const noEnd = math.MaxInt64
 
 // OpenLines returns the records in the piece of a file that req names, as UTF-8.

@@ -6,12 +6,14 @@ import (
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
 )
 
 func main() {
 	unpack(32)
 	unpack(64)
 	greatest()
+	expand()
 	varints()
 	Generate()
 }
@@ -74,6 +76,53 @@ func greatest() {
 	VPMAXUD(most.AsX(), other, other)
 	VMOVD(other, result)
 	Store(result, ReturnIndex(0))
+	VZEROUPPER()
+	RET()
+}
+
+func expand() {
+	// For each byte of a bitmap, the position among eight values of each row's, or -1.
+	positions := GLOBL("positions", RODATA|NOPTR)
+	for present := range 256 {
+		var word, next uint64
+		for row := range 8 {
+			position := uint64(0xff)
+			if present>>row&1 == 1 {
+				position, next = next, next+1
+			}
+			word |= position << (8 * row)
+		}
+		DATA(8*present, U64(word))
+	}
+	TEXT("expandAVX2", NOSPLIT, "func(out *int32, bitmap *byte, groups int, dense *int32, last int, filler int32) (done, used int)")
+	Pragma("noescape")
+	load := func(name string) Register { return Load(Param(name), GP64()) }
+	out, bitmap, groups, dense, last := load("out"), load("bitmap"), load("groups"), load("dense"), load("last")
+	table, done, used, filler := GP64(), GP64(), GP64(), YMM()
+	LEAQ(positions, table)
+	XORQ(done, done)
+	XORQ(used, used)
+	VMOVD(Load(Param("filler"), GP32()), filler.AsX())
+	VPBROADCASTD(filler.AsX(), filler)
+
+	Label("group")
+	present, index, values := GP64(), YMM(), YMM()
+	MOVBQZX(Mem{Base: bitmap, Index: done, Scale: 1}, present)
+	VPMOVSXBD(Mem{Base: table, Index: present, Scale: 8}, index)
+	VPERMD(Mem{Base: dense, Index: used, Scale: 4}, index, values)
+	VBLENDVPS(index, filler, values, values)
+	VMOVDQU(values, Mem{Base: out})
+	POPCNTQ(present, present)
+	ADDQ(present, used)
+	ADDQ(U8(32), out)
+	INCQ(done)
+	CMPQ(used, last)
+	JA(LabelRef("done"))
+	CMPQ(done, groups)
+	JB(LabelRef("group"))
+	Label("done")
+	Store(done, ReturnIndex(0))
+	Store(used, ReturnIndex(1))
 	VZEROUPPER()
 	RET()
 }

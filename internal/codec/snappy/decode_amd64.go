@@ -1,0 +1,58 @@
+package snappy
+
+import (
+	"encoding/binary"
+
+	"golang.org/x/sys/cpu"
+)
+
+// margin is more than the kernel reads or writes past the start of an element.
+const margin = 128
+
+// decode lets the kernel run until it nears an end or meets a rare or faulty element, and takes that one itself.
+func decode(dst, src []byte) bool {
+	if !cpu.X86.HasAVX {
+		return decodePortable(dst, src)
+	}
+	_, s := binary.Uvarint(src)
+	d, ok := 0, true
+	for ok && s < len(src) {
+		if d < len(dst)-margin && s < len(src)-margin {
+			d, s = decodeAVX(&dst[0], d, len(dst)-margin, &src[0], s, len(src)-margin)
+		}
+		d, s, ok = decodeElement(dst, src, d, s)
+	}
+	return ok && d == len(dst)
+}
+
+// decodeElement expands the element at src[s] to dst[d:], and returns the positions after it.
+func decodeElement(dst, src []byte, d, s int) (_, _ int, ok bool) {
+	tag := int(src[s])
+	size, extra := tag>>2+1, [4]int{max(tag>>2-59, 0), 1, 2, 4}[tag&3]
+	if s++; extra > len(src)-s {
+		return d, s, false
+	}
+	var number [4]byte
+	s += copy(number[:], src[s:s+extra])
+	offset := int(binary.LittleEndian.Uint32(number[:]))
+	switch tag & 3 {
+	case 0:
+		if extra > 0 {
+			size = offset + 1
+		}
+		if size > len(src)-s || size > len(dst)-d {
+			return d, s, false
+		}
+		copy(dst[d:], src[s:s+size])
+		return d + size, s + size, true
+	case 1:
+		size, offset = tag>>2&7+4, tag>>5<<8|offset
+	}
+	if offset == 0 || offset > d || size > len(dst)-d {
+		return d, s, false
+	}
+	for end := d + size; d < end; d++ {
+		dst[d] = dst[d-offset]
+	}
+	return d, s, true
+}

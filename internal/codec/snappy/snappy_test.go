@@ -1,0 +1,43 @@
+package snappy
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/klauspost/compress/s2"
+)
+
+// sample has literals and matches of every length, near and far.
+func sample(random *rand.Rand, size int) []byte {
+	data := []byte{1}
+	for len(data) < size {
+		offset, isLiteral := 1+random.IntN(min(len(data), 1<<random.IntN(18))), random.IntN(3) == 0
+		for range random.IntN(1 << random.IntN(9)) {
+			if data = append(data, data[len(data)-offset]); isLiteral {
+				data[len(data)-1] = byte(random.Uint32())
+			}
+		}
+	}
+	return data
+}
+
+func TestAgreesWithTheLibrary(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for i := range 400 {
+		want := sample(random, 1<<(i%19))
+		block := s2.EncodeSnappyBetter(nil, want)
+		room := make([]byte, len(want)+200)
+		got := room[:len(want)]
+		if err := Decode(got, block); err != nil || !bytes.Equal(got, want) {
+			t.Fatalf("block %d differs: %v", i, err)
+		}
+		block[random.IntN(len(block))] = byte(random.Uint32())
+		if Decode(got, block) == nil && (!decodePortable(want, block) || !bytes.Equal(got, want)) {
+			t.Fatalf("damaged block %d was taken differently", i)
+		}
+		if !bytes.Equal(room[len(want):], make([]byte, 200)) {
+			t.Fatalf("block %d was written past its end", i)
+		}
+	}
+}

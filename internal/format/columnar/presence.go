@@ -1,0 +1,154 @@
+package columnar
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"unsafe"
+
+	"github.com/howdah-mr/howdah/internal/format/bitpack"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// Presence is a bitmap of the rows of a batch that are not NULL. With no rows it stands for all of any number.
+type Presence struct {
+	words        []uint64 // all are zero past the last row
+	rows, values int
+}
+
+// Reset makes p empty.
+func (p *Presence) Reset() {
+	clear(p.words[:min(p.rows/64+1, len(p.words))])
+	p.rows, p.values = 0, 0
+}
+
+// Values returns the number of rows that are present.
+func (p *Presence) Values() int { return p.values }
+
+// HasNulls reports whether any row is absent.
+func (p *Presence) HasNulls() bool { return p.values < p.rows }
+
+func (p *Presence) makeRoom(n int) {
+	if need := (p.rows+n)/64 + 2; need > len(p.words) {
+		p.words = vector.Extend(p.words, need)
+	}
+}
+
+// add appends the n low bits of word, whose others are zero.
+func (p *Presence) add(word uint64, n int) {
+	at, shift := p.rows>>6, uint(p.rows&63)
+	p.words[at] |= word << shift
+	p.words[at+1] = word >> 1 >> (63 - shift)
+	p.rows, p.values = p.rows+n, p.values+bits.OnesCount64(word)
+}
+
+// Append adds one row.
+func (p *Presence) Append(present bool) {
+	p.makeRoom(1)
+	p.add(uint64(vector.Bit(present)), 1)
+}
+
+// AppendRun adds n rows that are alike.
+func (p *Presence) AppendRun(present bool, n int) {
+	p.makeRoom(n)
+	word := -uint64(vector.Bit(present))
+	for ; n >= 64; n -= 64 {
+		p.add(word, 64)
+	}
+	p.add(word&(1<<(n&63)-1), n)
+}
+
+// AppendBits adds n rows from the bits of data, after the first skipped.
+func (p *Presence) AppendBits(data []byte, skipped, n int, order bitpack.Order) {
+	const step = 56
+	p.makeRoom(n)
+	for ; n > 0; n, skipped = n-step, skipped+step {
+		var padded [8]byte
+		window := data[skipped/8 : cap(data)]
+		if len(window) < len(padded) {
+			copy(padded[:], window)
+			window = padded[:]
+		}
+		word := binary.LittleEndian.Uint64(window)
+		if order == bitpack.HighFirst {
+			word = bits.Reverse64(bits.ReverseBytes64(word))
+		}
+		p.add(word>>(skipped&7)&(1<<min(n, step)-1), min(n, step))
+	}
+}
+
+// bytes returns the bitmap. Both amd64 and arm64 are little-endian.
+func (p *Presence) bytes() []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(p.words))), 8*len(p.words))
+}
+
+// Bools sets out to whether each row's presence is want.
+func (p *Presence) Bools(out []bool, want bool) {
+	const everyByte = 0x0101010101010101
+	flip, bitmap := uint64(vector.Bit(!want))*everyByte, p.bytes()
+	flags := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(out))), len(out))
+	for i, b := range bitmap[:len(out)/8] {
+		spread := (uint64(b)*everyByte&0x8040201008040201 + 0x7f*everyByte) >> 7 & everyByte
+		binary.LittleEndian.PutUint64(flags[8*i:], spread^flip)
+	}
+	for i := len(out) &^ 7; i < len(out); i++ {
+		out[i] = p.has(int32(i)) == want
+	}
+}
+
+func (p *Presence) has(row int32) bool { return p.words[row>>6]>>(row&63)&1 == 1 }
+
+// markNulls sets the NULLs of v, which holds the given rows (nil for all) and has none yet.
+func (p *Presence) markNulls(v *vector.Vector, rows vector.Selection) {
+	if !p.HasNulls() {
+		return
+	}
+	v.Nulls = vector.Resize(v.Nulls, v.Len())
+	if rows == nil {
+		p.Bools(v.Nulls, false)
+	}
+	for i, row := range rows {
+		v.Nulls[i] = !p.has(row)
+	}
+}
+
+// expand returns, in buffer, the values of dense for the rows that are present and filler for the others.
+func (p *Presence) expand(buffer, dense []int32, filler int32) []int32 {
+	buffer = vector.Resize(buffer, p.rows)
+	bitpack.Expand(buffer, dense[:p.values], p.bytes(), filler)
+	return buffer
+}
+
+// Spreader puts values that a file stores without their NULLs back among them.
+type Spreader struct {
+	out             *vector.Vector
+	counting, index vector.Selection
+}
+
+// Spread returns the given rows (nil for all) of the column whose present rows have the values of dense in turn.
+func (s *Spreader) Spread(dense *vector.Vector, present *Presence, rows vector.Selection) *vector.Vector {
+	if !present.HasNulls() && rows == nil {
+		return dense
+	}
+	if s.out == nil {
+		s.out = vector.New(dense.Type)
+	}
+	if !present.HasNulls() {
+		s.out.Gather(dense, rows)
+		return s.out
+	}
+	if len(s.counting) < present.values {
+		s.counting = vector.Range(nil, 0, present.rows)
+	}
+	if s.index = present.expand(s.index, s.counting, 0); rows != nil {
+		s.index = vector.Pick(s.index, s.index, rows)
+	}
+	if present.values == 0 {
+		return Nulls(s.out, len(s.index))
+	}
+	s.out.Gather(dense, s.index)
+	present.markNulls(s.out, rows)
+	for i := 0; dense.HasNulls() && i < len(s.index); i++ {
+		s.out.Nulls[i] = s.out.Nulls[i] || dense.Nulls[s.index[i]]
+	}
+	return s.out
+}
