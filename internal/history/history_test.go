@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/jobspec"
 )
 
@@ -65,6 +66,18 @@ func TestHistoryIsBoundedAndKeepsTheNewest(t *testing.T) {
 	}
 	if _, err := s.Get("job_local1_7777"); !errors.Is(err, ErrNotFound) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestPasswordsWithinValuesAreHidden(t *testing.T) {
+	for value, want := range map[string]string{
+		"jdbc:mysql://db/x?user=a&Password=b": "(hidden)",
+		"postgres://ada:b@db:5432/x":          "(hidden)",
+		"hdfs://ada@nn:8020/a@b":              "hdfs://ada@nn:8020/a@b",
+	} {
+		if got := NewRecord(&jobspec.Spec{Conf: conf.New("url", value)}, new(jobspec.Status)).Conf["url"]; got != want {
+			t.Errorf("%s is recorded as %s", value, got)
+		}
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,8 +49,24 @@ func NewRecord(spec *jobspec.Spec, status *jobspec.Status) *Record {
 		stage.Query, stage.Plan = clip(stage.Query, maxText), clip(stage.Plan, maxText)
 		r.Stage = &stage
 	}
-	maps.DeleteFunc(r.Conf, func(_, value string) bool { return len(value) > maxText })
+	for key, value := range r.Conf {
+		if r.Conf[key] = clip(value, maxText); holdsCredential(value) {
+			r.Conf[key] = "(hidden)"
+		}
+	}
 	return r
+}
+
+// holdsCredential finds what the name of a key does not give away: a password within a URL or a command line.
+func holdsCredential(value string) bool {
+	if _, rest, ok := strings.Cut(value, "://"); ok {
+		authority, _, _ := strings.Cut(rest, "/")
+		if user, _, ok := strings.Cut(authority, "@"); ok && strings.Contains(user, ":") {
+			return true
+		}
+	}
+	value = strings.ToLower(value)
+	return slices.ContainsFunc([]string{"password=", "passwd=", "pwd=", "secret=", "token="}, func(s string) bool { return strings.Contains(value, s) })
 }
 
 func clip(s string, n int) string {

@@ -24,9 +24,11 @@ func Merge(ctx context.Context, res Resources, src Source, progress func(float64
 	}
 	m := &merge{ctx: ctx, res: res, progress: progress, it: new(Iterator)}
 	runs := m.runsOf(src, blocks)
-	fanIn := max(res.share()/res.blockSize(), minFanIn)
+	// A run that is being read holds one of its blocks, so many small runs need no more than a few large ones.
+	perRun := 1 + m.buffers/max(len(runs), 1)
+	fanIn := max(res.share()/perRun, minFanIn)
 	held := res.Budget.Reserve()
-	held.Grow(min(m.total, int64(min(len(runs), fanIn)*res.blockSize())))
+	held.Grow(int64(min(len(runs), fanIn) * perRun))
 	m.onClose(held.Release)
 	for len(runs) > fanIn {
 		if runs, err = m.shrink(runs, fanIn); err != nil {
@@ -45,6 +47,7 @@ type merge struct {
 	it       *Iterator
 	progress func(float64)
 	total    int64 // bytes to load, over all passes so far
+	buffers  int   // the largest block of each run, added up
 	loaded   atomic.Int64
 }
 
@@ -55,12 +58,14 @@ func (m *merge) runsOf(src Source, blocks []Block) []run {
 	byRun := func(a, b Block) int { return cmp.Or(cmp.Compare(a.Map, b.Map), cmp.Compare(a.Tag, b.Tag)) }
 	slices.SortStableFunc(blocks, byRun)
 	var runs []run
-	start := 0
+	start, largest := 0, 0
 	for i, b := range blocks {
 		m.total += int64(b.Size)
+		largest = max(largest, b.Size)
 		if i+1 == len(blocks) || byRun(b, blocks[i+1]) != 0 {
 			runs = append(runs, &storedRun{merge: m, src: src, blocks: blocks[start : i+1]})
-			start = i + 1
+			m.buffers += largest
+			start, largest = i+1, 0
 		}
 	}
 	return runs
