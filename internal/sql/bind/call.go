@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/howdah-mr/howdah/internal/sql/function"
 	"github.com/howdah-mr/howdah/internal/sql/plan"
@@ -50,6 +51,9 @@ func (b *binder) kindOf(c *syntax.Call) function.Kind {
 	hint := syntax.Suggest(c.Name, slices.AppendSeq(b.env.Functions.Names(), maps.Keys(b.env.Macros)))
 	if instead := hiveSpelling(c.Name); instead != "" {
 		hint = "; in HiveQL, use " + instead
+	}
+	if strings.HasPrefix(c.Name, "ds_") || strings.HasPrefix(c.Name, "st_") {
+		hint = "; howdah lacks Hive's sketch and geometry functions, which are Java libraries"
 	}
 	failAs(codeNoFunction, c, "no function %q%s", c.Name, hint)
 	return 0

@@ -1,7 +1,7 @@
 package syntax
 
 func (p *parser) alter(start Start) Statement {
-	p.refuseObject()
+	p.refuseMissing()
 	word := p.expectAny("table", "view", "database", "schema")
 	if word == "database" || word == "schema" {
 		return p.alterDatabase(start)
@@ -54,6 +54,9 @@ func (p *parser) alterAction(a *AlterTable) AlterAction {
 		return &SetBuckets{Buckets: &Buckets{Pos: p.pos(), Count: p.bucketCount()}}
 	case p.at("skewed", "by"):
 		return &SetSkew{Skew: p.skew()}
+	}
+	if !p.at("update") {
+		p.refuseMissing()
 	}
 	switch p.expectAny("rename", "add", "replace", "change", "drop", "set", "unset", "exchange", "touch",
 		"concatenate", "update", "not") {

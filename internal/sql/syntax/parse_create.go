@@ -11,7 +11,7 @@ func (p *parser) create(start Start) Statement {
 		p.expect("table")
 		return p.createTable(t)
 	}
-	p.refuseObject()
+	p.refuseMissing()
 	switch word := p.expectAny("table", "view", "database", "schema", "function", "macro"); {
 	case word == "table":
 		return p.createTable(t)

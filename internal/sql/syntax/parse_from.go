@@ -86,6 +86,9 @@ func (p *parser) relation() Relation {
 func (p *parser) table() *Table {
 	t := &Table{Name: p.name()}
 	if p.at("(") && p.peek(1).kind != stringToken {
+		if p.peek(1).is("on") {
+			fail(t.Pos, "partitioned table functions such as %s are not supported; use window functions", t.Name)
+		}
 		fail(t.Pos, "%s is not a table; call a table function with LATERAL VIEW", t.Name)
 	}
 	if p.accept("tblproperties") || p.at("(") {

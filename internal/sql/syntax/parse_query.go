@@ -210,6 +210,8 @@ func (p *parser) atSoftClause() bool {
 		return p.peek(2).is("as")
 	case "anti", "semi":
 		return next.is("join")
+	case "natural": // Hive takes it for an alias, and makes a cross join
+		return next.isAny("join", "inner", "left", "right", "full")
 	case "minus", "qualify", "map", "reduce":
 		return next.kind != endToken && !next.isAny(",", ")", "from", "where", "on", "join")
 	}

@@ -4,7 +4,7 @@ import "strings"
 
 func (p *parser) show(start Start) Statement {
 	s := &Show{Start: start, Sorted: p.accept("sorted"), Extended: p.accept("extended")}
-	p.refuseObject()
+	p.refuseMissing()
 	word := p.expectAny("databases", "schemas", "tables", "views", "functions", "columns", "partitions",
 		"tblproperties", "create", "table", "conf", "locks")
 	switch s.Kind = ShowKind(strings.ToUpper(word)); word {

@@ -33,29 +33,9 @@ func (p *parser) statement() Statement {
 	case "explain":
 		return p.explain(start)
 	}
-	p.refuseStatement()
+	p.refuseMissing()
+	p.unexpected("a statement")
 	return nil
-}
-
-// refuseStatement fails, and names the feature if the statement is one of Hive's that we lack.
-func (p *parser) refuseStatement() {
-	t := p.peek(0)
-	why := ""
-	switch {
-	case t.isAny("update", "delete", "merge"):
-		why = "it needs a transactional table; rewrite the table or partition with INSERT OVERWRITE"
-	case t.isAny("start", "commit", "rollback", "abort"):
-		why = "each statement commits by itself"
-	case t.isAny("grant", "revoke"):
-		why = "the file system's permissions control access"
-	case t.isAny("export", "import", "repl"):
-		why = "copy the files and use CREATE EXTERNAL TABLE"
-	case t.isAny("lock", "unlock"):
-		why = "statements take the locks that they need"
-	default:
-		p.unexpected("a statement")
-	}
-	fail(p.pos(), "%s is not supported: %s", strings.ToUpper(t.text), why)
 }
 
 func (p *parser) queryOrInsert(start Start) Statement {
@@ -164,7 +144,7 @@ func (p *parser) load(start Start) Statement {
 
 func (p *parser) drop(start Start) Statement {
 	d := &Drop{Start: start, Temporary: p.accept("temporary")}
-	p.refuseObject()
+	p.refuseMissing()
 	word := p.expectAny("table", "view", "database", "schema", "function", "macro")
 	if d.Kind = ObjectKind(strings.ToUpper(word)); word == "schema" {
 		d.Kind = DatabaseObject
@@ -177,16 +157,6 @@ func (p *parser) drop(start Start) Statement {
 		d.Cascade = p.cascade()
 	}
 	return d
-}
-
-// refuseObject fails if the next word names a kind of object that Hive has and we lack.
-func (p *parser) refuseObject() {
-	switch t := p.peek(0); {
-	case t.is("materialized"):
-		fail(p.pos(), "materialized views are not supported; use CREATE TABLE … AS SELECT or a plain view")
-	case t.isAny("index", "role", "connector", "scheduled", "resource"):
-		fail(p.pos(), "%s statements are not supported", strings.ToUpper(t.text))
-	}
 }
 
 func (p *parser) cascade() bool { return p.acceptAny("cascade", "restrict") == "cascade" }

@@ -183,6 +183,9 @@ func (p *parser) advice(wanted string) string {
 	if wanted == "a name" && t.kind == wordToken {
 		return fmt.Sprintf("; it is a keyword, so write `%s` to use it as a name", t.text)
 	}
+	if t.is("natural") {
+		return "; HiveQL has no NATURAL JOIN, so write JOIN … USING"
+	}
 	if t.is(":") && p.peek(1).is(":") {
 		return "; write CAST(x AS type)"
 	}

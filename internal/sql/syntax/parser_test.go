@@ -92,6 +92,8 @@ var badStatements = map[string]string{
 	"select ${day}":                        "variable ${day} is not defined",
 	"select (1":                            `expected "," or ")" but found the end of the statement`,
 	"select 1 limit 1 union select 2":      "put this branch in parentheses",
+	"select * from a natural join b":       "write JOIN … USING",
+	"alter table t compact 'major'":        "COMPACT is not supported",
 	"update t set a = 1":                   "UPDATE is not supported",
 	"select f() over (rows 1 following)":   "the window frame starts after its end",
 	"create table t (a struct<b:int,b:int": `two fields named "b"`,

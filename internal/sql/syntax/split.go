@@ -16,6 +16,7 @@ const (
 	Source                            // source
 	Shell                             // !
 	DFS                               // dfs
+	Reload                            // RELOAD FUNCTIONS
 	Quit                              // quit and exit
 )
 
@@ -109,6 +110,8 @@ func Classify(text string) (kind CommandKind, args string) {
 		kind = Source
 	case "dfs":
 		kind = DFS
+	case "reload":
+		kind = Reload
 	case "quit", "exit":
 		kind = Quit
 	case "delete":
