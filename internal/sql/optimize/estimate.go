@@ -171,7 +171,7 @@ func (e *estimate) guessShare(condition plan.Expr) float64 {
 	case "not":
 		return 1 - e.guessShare(call.Args[0])
 	case "=", "<=>", plan.FormIn:
-		const mostValues = 100 // people rarely ask for a value that is as rare as the average one
+		const mostValues = 200 // people rarely ask for a value that is as rare as the average one
 		return min(float64(len(call.Args)-1)/min(e.spread(call.Args[0]).distinct, mostValues), 0.9)
 	case "<>", "isnotnull":
 		return 0.9

@@ -239,3 +239,8 @@ func isTransactionDir(name string) bool {
 	}
 	return false
 }
+
+// sameParts reports whether two scans read the same files.
+func sameParts(a, b []plan.Part) bool {
+	return slices.EqualFunc(a, b, func(x, y plan.Part) bool { return &x.Files[0] == &y.Files[0] })
+}

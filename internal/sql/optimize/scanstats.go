@@ -1,166 +1,150 @@
 package optimize
 
 import (
-	"hash/maphash"
-	"math"
-
 	"github.com/howdah-mr/howdah/internal/sql/exec/eval"
 	"github.com/howdah-mr/howdah/internal/sql/plan"
-	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
 )
 
-// guessedFieldBytes is the assumed size of a value in a file that was not sampled.
+// guessedFieldBytes is the assumed size of a value in a file whose rows were not counted.
 const guessedFieldBytes = 4
 
 func (o *optimizer) estimateScan(scan *plan.Scan) *estimate {
-	s := o.sampleOf(scan)
-	whole := s.describe(scan)
+	m := o.newMeter(scan)
 	conjuncts := plan.Conjuncts(scan.Condition)
-	shares, together := o.measure(s, scan, conjuncts, whole)
-	e := whole.thinned(together)
+	e := m.whole.thinned(m.share(conjuncts))
+	byColumn := map[plan.ColumnID][]plan.Expr{}
 	for _, c := range conjuncts {
-		e.restrict(c, shares[c], whole)
+		if read := plan.Refs(c); len(read) == 1 && callOf(c, "isnotnull") == nil {
+			byColumn[read[0].ID] = append(byColumn[read[0].ID], c)
+		}
+	}
+	// A condition on one column drops whole values of it, where other conditions only thin them out.
+	for id, own := range byColumn {
+		s := e.columns[id]
+		s.domain = max(s.domain*m.share(own), 1)
+		if test := callOf(own[0], "=", plan.FormIn); test != nil && !isCall(test.Args[0]) {
+			s.domain = min(m.whole.columns[id].domain, float64(len(test.Args)-1))
+		}
+		s.distinct = min(s.distinct, s.domain)
+		e.columns[id] = s
 	}
 	e.work = e.rows * costOfRow(scan.Columns())
 	return e
 }
 
-// describe estimates the rows of scan before its condition.
-func (s *sample) describe(scan *plan.Scan) *estimate {
+// A meter estimates what share of a scan's rows meets a condition.
+type meter struct {
+	*optimizer
+	whole     *estimate // of the rows before any condition
+	spans     map[plan.ColumnID]span
+	rows      vector.Batch // the sampled ones
+	positions eval.Positions
+	sampled   columnSet
+}
+
+func (o *optimizer) newMeter(scan *plan.Scan) *meter {
+	s := o.sampleOf(scan)
 	rows := s.rows
 	if rows == 0 && len(s.parts) > 0 {
 		rows = float64(s.bytes) / float64(guessedFieldBytes*max(len(s.parts[0].Storage.Columns), 1))
 	}
-	e := newEstimate(rows)
-	from := &origin{e.rows}
+	m := &meter{optimizer: o, whole: newEstimate(rows), spans: map[plan.ColumnID]span{}, positions: eval.Positions{}, sampled: columnSet{}}
+	from := &origin{m.whole.rows}
 	for _, c := range scan.Outputs {
-		if distinct := s.distinct(c, e.rows); distinct > 0 {
-			e.columns[c.ID] = spread{distinct, distinct, from}
+		distinct := m.whole.rows
+		if p := s.profileOf(c); p != nil {
+			if m.add(c.ID, p); p.distinct > 0 {
+				distinct = min(distinct, max(p.distinct, 1))
+			}
+		} else if c.Source == plan.FromPartition {
+			distinct = max(countPartitionValues(scan.Parts, c.Index), 1)
+		}
+		m.whole.columns[c.ID] = spread{distinct, distinct, from}
+	}
+	return m
+}
+
+func (m *meter) add(id plan.ColumnID, p *profile) {
+	if p.span != nil {
+		m.spans[id] = *p.span
+	}
+	if p.values != nil {
+		m.sampled[id], m.positions[id] = true, len(m.rows.Columns)
+		m.rows.Columns, m.rows.Rows = append(m.rows.Columns, p.values), p.values.Len()
+	}
+}
+
+func countPartitionValues(parts []plan.Part, key int) float64 {
+	values := map[uint64]bool{}
+	for _, part := range parts {
+		values[hashValue(part.Values[key])] = true
+	}
+	return float64(len(values))
+}
+
+// share tries conjuncts on the sampled rows where it can. Failing that, it takes
+// a column's values to be evenly spread over their span, and failing that it guesses.
+func (m *meter) share(conjuncts []plan.Expr) float64 {
+	testable, others := divide(conjuncts, func(c plan.Expr) bool { return m.sampled.covers(c) && m.sampled.touches(c) })
+	share := m.sampledShare(testable)
+	left := map[plan.ColumnID]span{} // of each span, by the conjuncts so far
+	for _, c := range others {
+		if either := callOf(c, plan.FormOr); either != nil {
+			sum := 0.0
+			for _, branch := range either.Args {
+				sum += m.share(plan.Conjuncts(branch))
+			}
+			share *= min(sum, 1)
+		} else if id, allowed, ok := m.bound(c); ok {
+			before, known := left[id]
+			if !known {
+				before = m.spans[id]
+			}
+			left[id] = span{max(before.low, allowed.low), min(before.high, allowed.high)}
+			share *= max(left[id].size(), 1) / max(before.size(), 1)
 		} else {
-			e.columns[c.ID] = spread{e.rows, e.rows, from}
+			share *= m.whole.guessShare(c)
 		}
 	}
-	return e
+	return share
 }
 
-// distinct estimates the number of values of c, or returns 0.
-func (s *sample) distinct(c plan.ScanColumn, rows float64) float64 {
-	if c.Source == plan.FromPartition {
-		values := map[uint64]bool{}
-		for _, part := range s.parts {
-			values[hashValue(part.Values[c.Index])] = true
-		}
-		return float64(len(values))
+// bound reads condition as an inequality between a column whose span is known and a constant.
+func (m *meter) bound(condition plan.Expr) (id plan.ColumnID, allowed span, ok bool) {
+	call := callOf(condition, "<", "<=", ">", ">=")
+	if call == nil {
+		return 0, span{}, false
 	}
-	at := positionOf(s.columns, c)
-	if at >= 0 && s.counted[at] == 0 && s.batch != nil && s.batch.Rows > 0 {
-		v := s.batch.Columns[at]
-		s.counted[at] = countDistinct(v, rows)
-		// The first rows of a sorted column tell nothing of its range.
-		if v.Type.Layout() == types.LayoutInt && (s.pieces > 1 || !nearlyAscending(v)) {
-			s.counted[at] = min(s.counted[at], valueRange(v))
-		}
+	ref, isRef := call.Args[0].(*plan.Ref)
+	literal, isConstant := call.Args[1].(*plan.Literal)
+	if !isRef || !isConstant {
+		return 0, span{}, false
 	}
-	return s.counted[at]
+	allowed, ok = m.spans[ref.ID]
+	if value, open := float64(literal.Value.Int), float64(2-len(call.Name)); call.Name[0] == '<' {
+		allowed.high = value - open
+	} else {
+		allowed.low = value + open
+	}
+	return ref.ID, allowed, ok
 }
 
-// countDistinct estimates the number of values in a column of the given length from a sample.
-// Neighbours are often equal, so it counts runs; the number of values that were not seen follows
-// from how many were seen in one run and in two (Chao's estimator).
-func countDistinct(v *vector.Vector, rows float64) float64 {
-	seen := make(map[uint64]int32, v.Len())
-	runs, previous := 0.0, uint64(0)
-	for i := range v.Len() {
-		if v.IsNull(i) {
-			continue
-		}
-		if h := hashRow(v, i); h != previous || runs == 0 {
-			seen[h]++
-			runs, previous = runs+1, h
-		}
+// sampledShare counts the sampled rows that meet all of conjuncts. Where those are
+// too few to go by, it takes the conjuncts to be independent.
+func (m *meter) sampledShare(conjuncts []plan.Expr) float64 {
+	if len(conjuncts) == 0 {
+		return 1
 	}
-	var once, twice float64
-	for _, n := range seen {
-		once, twice = once+float64(vector.Bit(n == 1)), twice+float64(vector.Bit(n == 2))
+	const fewHits = 10
+	hits, _ := m.choose(&m.rows, m.positions, conjuncts) // they cannot fail
+	rows := float64(m.rows.Rows)
+	if len(hits) >= fewHits || rows >= m.whole.rows || len(conjuncts) == 1 {
+		return max(float64(len(hits)), 0.5) / rows
 	}
-	allRuns := runs * rows / float64(v.Len())
-	if once == runs {
-		return max(allRuns, 1)
+	independent := 1.0
+	for i := range conjuncts {
+		independent *= m.sampledShare(conjuncts[i : i+1])
 	}
-	return max(min(float64(len(seen))+once*(once-1)/(2*max(twice, 1)), allRuns), 1)
-}
-
-func hashRow(v *vector.Vector, i int) uint64 {
-	switch v.Type.Layout() {
-	case types.LayoutInt:
-		return uint64(v.Ints[i])
-	case types.LayoutBytes:
-		return maphash.Bytes(exprSeed, v.At(i))
-	}
-	return hashValue(v.Value(i))
-}
-
-// valueRange returns how many integers lie from the least value of v to its greatest.
-func valueRange(v *vector.Vector) float64 {
-	low, high := math.Inf(1), math.Inf(-1)
-	for i, n := range v.Ints {
-		if !v.IsNull(i) {
-			low, high = min(low, float64(n)), max(high, float64(n))
-		}
-	}
-	return max(high-low+1, 1)
-}
-
-// nearlyAscending reports whether v rises much more often than it falls.
-func nearlyAscending(v *vector.Vector) bool {
-	rises, falls, previous := 0, 0, int64(math.MinInt64)
-	for i, n := range v.Ints {
-		if !v.IsNull(i) {
-			rises, falls, previous = rises+vector.Bit(n > previous), falls+vector.Bit(n < previous), n
-		}
-	}
-	return rises > 20*falls
-}
-
-// measure returns the share of the rows that meets each of a scan's conjuncts, and all of them.
-func (o *optimizer) measure(s *sample, scan *plan.Scan, conjuncts []plan.Expr, whole *estimate) (map[plan.Expr]float64, float64) {
-	rows, columns := s.batch, s.columns
-	if s.census != nil {
-		rows, columns = s.census, s.tested
-	}
-	sampled, positions := columnSet{}, eval.Positions{}
-	for _, c := range scan.Outputs {
-		if at := positionOf(columns, c); at >= 0 && rows != nil && rows.Rows > 0 {
-			sampled[c.ID], positions[c.ID] = true, at
-		}
-	}
-	shares := map[plan.Expr]float64{}
-	guessed, independent := 1.0, 1.0
-	var passed []int32 // for each row, how many conjuncts it meets
-	var tried int32
-	for _, c := range conjuncts {
-		shares[c] = whole.guessShare(c)
-		if !sampled.covers(c) || !sampled.touches(c) {
-			guessed *= shares[c]
-			continue
-		}
-		if tried++; passed == nil {
-			passed = make([]int32, rows.Rows)
-		}
-		chosen, _ := o.choose(rows, positions, []plan.Expr{c}) // it cannot fail, and counts as rare if it does
-		for _, row := range chosen {
-			passed[row]++
-		}
-		shares[c] = max(float64(len(chosen)), 0.5) / float64(rows.Rows)
-		independent *= shares[c]
-	}
-	hits := 0
-	for _, n := range passed {
-		hits += vector.Bit(n == tried)
-	}
-	if fewHits := 10; tried == 0 || hits < fewHits && float64(rows.Rows) < s.rows {
-		return shares, guessed * min(independent, float64(fewHits)/float64(max(len(passed), 1)))
-	}
-	return shares, guessed * float64(hits) / float64(rows.Rows)
+	return min(max(independent, float64(len(hits))/rows/2), fewHits/rows)
 }
