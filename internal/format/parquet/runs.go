@@ -3,6 +3,7 @@ package parquet
 import (
 	"encoding/binary"
 	"math/bits"
+	"unsafe"
 
 	"github.com/howdah-mr/howdah/internal/format/bitpack"
 	"github.com/howdah-mr/howdah/internal/format/columnar"
@@ -66,10 +67,31 @@ func (r *runs) read(out []int32) {
 		case r.groups > 0:
 			n = r.unpack(out)
 		default:
-			r.startRun()
+			if n = r.readShortRuns(out); n == 0 {
+				r.startRun()
+			}
 		}
 		out = out[n:]
 	}
+}
+
+// readShortRuns decodes runs of repeats whose header is one byte, while out has room to spare.
+func (r *runs) readShortRuns(out []int32) (n int) {
+	const longest = 64
+	data, at := r.data, 0
+	size := 1 + (r.width+7)/8
+	mask := uint64(1)<<(8*size) - 1
+	for ; at+8 <= len(data) && data[at]&0x81 == 0 && n+longest <= len(out); at += size {
+		word := binary.LittleEndian.Uint64(data[at:]) & mask
+		count, value := int(word&0xff>>1), int32(word>>8)
+		fill16(out[n:], value)
+		for i := 16; i < count; i += 16 {
+			fill16(out[n+i:], value)
+		}
+		n += count
+	}
+	r.data = data[at:]
+	return n
 }
 
 // unpack moves whole groups to out, or else one to r.group.
@@ -113,7 +135,15 @@ func (r *runs) readBits(out *columnar.Presence, n int) {
 	}
 }
 
+func fill16(out []int32, value int32) {
+	pair, to := uint64(uint32(value))*(1<<32+1), (*[8]uint64)(unsafe.Pointer((*[16]int32)(out)))
+	to[0], to[1], to[2], to[3], to[4], to[5], to[6], to[7] = pair, pair, pair, pair, pair, pair, pair, pair
+}
+
 func fill(out []int32, value int32) {
+	for ; len(out) >= 16; out = out[16:] {
+		fill16(out, value)
+	}
 	for i := range out {
 		out[i] = value
 	}

@@ -2,7 +2,6 @@ package text
 
 import (
 	"bytes"
-	"math"
 	"slices"
 
 	"github.com/howdah-mr/howdah/internal/types"
@@ -20,9 +19,7 @@ type Decoder struct {
 	parts    [][]vector.Span // one list for each child
 	scratch  []byte
 
-	// For numbers; see parseNumbers.
-	factors [8]uint32
-	limit   int64
+	numbers numberKernel
 	scaled  []int64
 }
 
@@ -45,21 +42,9 @@ func (c *Codec) NewDecoder(column int) *Decoder {
 }
 
 func (c *Codec) newDecoder(out *vector.Vector, level int) *Decoder {
-	d := &Decoder{codec: c, out: out, level: level, parts: make([][]vector.Span, len(out.Children))}
+	d := &Decoder{codec: c, out: out, level: level, parts: make([][]vector.Span, len(out.Children)), numbers: newNumberKernel(out.Type)}
 	for _, child := range out.Children {
 		d.children = append(d.children, c.newDecoder(child, level+ownLevels(out.Type)))
-	}
-	scale := out.Type.Scale
-	switch t := out.Type; {
-	case t.IsInteger():
-		_, d.limit = types.IntRange(t.Kind)
-	case t.Kind == types.KindDouble:
-		scale, d.limit = doubleScale, math.MaxInt64
-	default:
-		d.limit = powersOfTen[min(t.Precision, types.MaxNarrowPrecision)] - 1
-	}
-	for fraction := max(scale-9, 0); fraction <= min(scale, len(d.factors)-1); fraction++ {
-		d.factors[fraction] = uint32(powersOfTen[scale-fraction])
 	}
 	return d
 }

@@ -9,7 +9,10 @@ func markAVX2(data *byte, size int, marks *uint32, delimiter byte) (count int, e
 func markAVX512(data *byte, size int, marks *uint32, delimiter byte) (count int, ends int)
 
 //go:noescape
-func numbersAVX2(data *byte, spans *uint64, out *int64, rows int, factors *[8]uint32, limit int64) (all bool)
+func shortNumbersAVX2(data *byte, spans *uint64, out *int64, rows int, factors *[8]uint32, limit int64) (all bool)
+
+//go:noescape
+func longNumbersAVX2(data *byte, spans *uint64, out *int64, rows int, factors *[8]uint32, limit int64) (all bool)
 
 //go:noescape
 func datesAVX2(data *byte, spans *uint64, out *int64, rows int) (all bool)

@@ -194,9 +194,9 @@ next:
 	VZEROUPPER
 	RET
 
-// func numbersAVX2(data *byte, spans *uint64, out *int64, rows int, factors *[8]uint32, limit int64) (all bool)
+// func shortNumbersAVX2(data *byte, spans *uint64, out *int64, rows int, factors *[8]uint32, limit int64) (all bool)
 // Requires: AVX, AVX2
-TEXT ·numbersAVX2(SB), NOSPLIT, $0-49
+TEXT ·shortNumbersAVX2(SB), NOSPLIT, $0-49
 	MOVQ         data+0(FP), AX
 	MOVQ         spans+8(FP), CX
 	MOVQ         out+16(FP), DX
@@ -211,70 +211,68 @@ TEXT ·numbersAVX2(SB), NOSPLIT, $0-49
 	VPBROADCASTQ X3, Y3
 
 four:
+	VMOVDQU      (CX)(SI*8), Y4
+	VPSRLQ       $0x20, Y4, Y4
 	MOVL         (CX)(SI*8), DI
-	VPBROADCASTQ (AX)(DI*1), Y4
+	VPBROADCASTQ (AX)(DI*1), Y5
 	MOVL         8(CX)(SI*8), DI
-	VPBROADCASTQ (AX)(DI*1), Y5
-	VPBLENDD     $0x0c, Y5, Y4, Y4
+	VPBROADCASTQ (AX)(DI*1), Y6
+	VPBLENDD     $0x0c, Y6, Y5, Y5
 	MOVL         16(CX)(SI*8), DI
-	VPBROADCASTQ (AX)(DI*1), Y5
-	VPBLENDD     $0x30, Y5, Y4, Y4
+	VPBROADCASTQ (AX)(DI*1), Y6
+	VPBLENDD     $0x30, Y6, Y5, Y5
 	MOVL         24(CX)(SI*8), DI
-	VPBROADCASTQ (AX)(DI*1), Y5
-	VPBLENDD     $0xc0, Y5, Y4, Y4
-
-	// Turn a leading minus into a zero, and shift the field to the end of its lane.
-	VMOVDQU  (CX)(SI*8), Y5
-	VPSRLQ   $0x20, Y5, Y5
-	VPAND    constant1<>+0(SB), Y4, Y6
-	VPCMPEQQ constant0<>+0(SB), Y6, Y6
-	VPAND    constant2<>+0(SB), Y6, Y7
-	VPXOR    constant3<>+0(SB), Y4, Y4
-	VPXOR    Y7, Y4, Y4
-	VMOVDQU  constant4<>+0(SB), Y7
-	VPSUBQ   Y5, Y7, Y8
-	VPSLLQ   $0x03, Y8, Y8
-	VPSLLVQ  Y8, Y4, Y4
+	VPBROADCASTQ (AX)(DI*1), Y6
+	VPBLENDD     $0xc0, Y6, Y5, Y5
+	VPAND        constant1<>+0(SB), Y5, Y6
+	VPCMPEQQ     constant0<>+0(SB), Y6, Y6
+	VPAND        constant2<>+0(SB), Y6, Y7
+	VPXOR        constant3<>+0(SB), Y5, Y5
+	VPXOR        Y7, Y5, Y5
+	VMOVDQU      constant4<>+0(SB), Y7
+	VPSUBQ       Y4, Y7, Y7
+	VPSLLQ       $0x03, Y7, Y7
+	VPSLLVQ      Y7, Y5, Y5
 
 	// Close the gap at the first point; a second one fails the test for digits.
-	VPCMPEQB  constant5<>+0(SB), Y4, Y8
-	VPCMPEQQ  Y0, Y8, Y9
-	VPSUBQ    constant6<>+0(SB), Y8, Y10
-	VPXOR     Y8, Y10, Y8
-	VPCMPEQB  Y0, Y8, Y8
-	VPAND     constant7<>+0(SB), Y8, Y10
-	VPSADBW   Y0, Y10, Y10
-	VPOR      Y9, Y8, Y8
-	VPSLLQ    $0x08, Y4, Y11
-	VPBLENDVB Y8, Y4, Y11, Y4
+	VPCMPEQB  constant5<>+0(SB), Y5, Y7
+	VPCMPEQQ  Y0, Y7, Y8
+	VPSUBQ    constant6<>+0(SB), Y7, Y9
+	VPXOR     Y7, Y9, Y7
+	VPCMPEQB  Y0, Y7, Y7
+	VPAND     constant7<>+0(SB), Y7, Y9
+	VPSADBW   Y0, Y9, Y9
+	VPOR      Y8, Y7, Y7
+	VPSLLQ    $0x08, Y5, Y10
+	VPBLENDVB Y7, Y5, Y10, Y5
 
-	// There must be at most eight bytes, nothing but digits, and at least one of those.
-	VPSUBUSB   constant8<>+0(SB), Y4, Y8
-	VPCMPGTQ   Y7, Y5, Y7
-	VPOR       Y8, Y7, Y7
-	VPADDQ     Y6, Y5, Y5
-	VPSUBQ     Y9, Y5, Y5
-	VPCMPGTQ   constant6<>+0(SB), Y5, Y5
-	VPCMPEQQ   Y0, Y5, Y5
-	VPOR       Y7, Y5, Y5
-	VPMADDUBSW constant9<>+0(SB), Y4, Y4
-	VPMADDWD   constant10<>+0(SB), Y4, Y4
-	VPMULUDQ   constant11<>+0(SB), Y4, Y7
-	VPSRLQ     $0x20, Y4, Y4
-	VPADDQ     Y7, Y4, Y4
-	VPERMD     Y2, Y10, Y7
+	// There must not be too many bytes, nothing but digits, and at least one of those.
+	VPSUBUSB   constant8<>+0(SB), Y5, Y7
+	VPCMPGTQ   constant4<>+0(SB), Y4, Y10
+	VPOR       Y7, Y10, Y7
+	VPADDQ     Y6, Y4, Y4
+	VPSUBQ     Y8, Y4, Y4
+	VPCMPGTQ   constant6<>+0(SB), Y4, Y4
+	VPCMPEQQ   Y0, Y4, Y4
+	VPOR       Y7, Y4, Y4
+	VPMADDUBSW constant9<>+0(SB), Y5, Y5
+	VPMADDWD   constant10<>+0(SB), Y5, Y5
+	VPMULUDQ   constant11<>+0(SB), Y5, Y7
+	VPSRLQ     $0x20, Y5, Y5
+	VPADDQ     Y7, Y5, Y5
+	VPERMD     Y2, Y9, Y7
 	VPAND      constant12<>+0(SB), Y7, Y7
-	VPMULUDQ   Y7, Y4, Y4
+	VPMULUDQ   Y7, Y5, Y5
 	VPCMPEQQ   Y0, Y7, Y7
-	VPCMPGTQ   Y3, Y4, Y8
+	VPCMPGTQ   Y3, Y5, Y8
 	VPOR       Y7, Y8, Y7
-	VPOR       Y5, Y7, Y5
-	VPXOR      Y6, Y4, Y4
-	VPSUBQ     Y6, Y4, Y4
-	VPOR       Y5, Y1, Y1
+	VPOR       Y4, Y7, Y4
+	VPXOR      Y6, Y5, Y5
+	VPSUBQ     Y6, Y5, Y5
+	VPOR       Y4, Y1, Y1
 	VMOVDQU    constant13<>+0(SB), Y6
-	VPCMPEQQ   Y0, Y5, Y5
-	VPBLENDVB  Y5, Y4, Y6, Y6
+	VPCMPEQQ   Y0, Y4, Y4
+	VPBLENDVB  Y4, Y5, Y6, Y6
 	VMOVDQU    Y6, (DX)(SI*8)
 	ADDQ       $0x04, SI
 	CMPQ       SI, BX
@@ -369,6 +367,161 @@ DATA constant13<>+16(SB)/8, $0x8000000000000000
 DATA constant13<>+24(SB)/8, $0x8000000000000000
 GLOBL constant13<>(SB), RODATA|NOPTR, $32
 
+// func longNumbersAVX2(data *byte, spans *uint64, out *int64, rows int, factors *[8]uint32, limit int64) (all bool)
+// Requires: AVX, AVX2
+TEXT ·longNumbersAVX2(SB), NOSPLIT, $0-49
+	MOVQ         data+0(FP), AX
+	MOVQ         spans+8(FP), CX
+	MOVQ         out+16(FP), DX
+	MOVQ         rows+24(FP), BX
+	XORQ         SI, SI
+	VPXOR        Y0, Y0, Y0
+	VPXOR        Y1, Y1, Y1
+	MOVQ         factors+32(FP), DI
+	VMOVDQU      (DI), Y2
+	MOVQ         limit+40(FP), DI
+	VMOVQ        DI, X3
+	VPBROADCASTQ X3, Y3
+
+four:
+	VMOVDQU     (CX)(SI*8), Y4
+	VPSRLQ      $0x20, Y4, Y4
+	MOVL        (CX)(SI*8), DI
+	VMOVDQU     (AX)(DI*1), X5
+	MOVL        16(CX)(SI*8), DI
+	VINSERTI128 $0x01, (AX)(DI*1), Y5, Y5
+	VPAND       constant14<>+0(SB), Y5, Y7
+	VPCMPEQQ    constant0<>+0(SB), Y7, Y7
+	VPAND       constant2<>+0(SB), Y7, Y8
+	VPXOR       constant3<>+0(SB), Y5, Y9
+	VPXOR       Y8, Y9, Y8
+	VPSHUFB     constant16<>+0(SB), Y4, Y9
+	VPADDB      constant15<>+0(SB), Y9, Y9
+	VPSHUFB     Y9, Y8, Y8
+	MOVL        8(CX)(SI*8), DI
+	VMOVDQU     (AX)(DI*1), X6
+	MOVL        24(CX)(SI*8), DI
+	VINSERTI128 $0x01, (AX)(DI*1), Y6, Y6
+	VPAND       constant14<>+0(SB), Y6, Y9
+	VPCMPEQQ    constant0<>+0(SB), Y9, Y9
+	VPAND       constant2<>+0(SB), Y9, Y10
+	VPXOR       constant3<>+0(SB), Y6, Y11
+	VPXOR       Y10, Y11, Y10
+	VPSHUFB     constant17<>+0(SB), Y4, Y11
+	VPADDB      constant15<>+0(SB), Y11, Y11
+	VPSHUFB     Y11, Y10, Y10
+	VPUNPCKLQDQ Y10, Y8, Y11
+	VPUNPCKHQDQ Y10, Y8, Y8
+	VPUNPCKLQDQ Y9, Y7, Y7
+
+	// Close the gap at the first point; a second one fails the test for digits.
+	VPCMPEQB  constant5<>+0(SB), Y8, Y9
+	VPCMPEQQ  Y0, Y9, Y10
+	VPSUBQ    constant6<>+0(SB), Y9, Y12
+	VPXOR     Y9, Y12, Y9
+	VPCMPEQB  Y0, Y9, Y9
+	VPAND     constant7<>+0(SB), Y9, Y12
+	VPSADBW   Y0, Y12, Y12
+	VPOR      Y10, Y9, Y9
+	VPSLLQ    $0x08, Y8, Y13
+	VPBLENDVB Y9, Y8, Y13, Y8
+
+	// There must not be too many bytes, nothing but digits, and at least one of those.
+	VPSUBUSB   constant8<>+0(SB), Y8, Y9
+	VPCMPGTQ   constant18<>+0(SB), Y4, Y13
+	VPOR       Y9, Y13, Y9
+	VPADDQ     Y7, Y4, Y4
+	VPSUBQ     Y10, Y4, Y4
+	VPCMPGTQ   constant6<>+0(SB), Y4, Y4
+	VPCMPEQQ   Y0, Y4, Y4
+	VPOR       Y9, Y4, Y4
+	VPMADDUBSW constant9<>+0(SB), Y8, Y8
+	VPMADDWD   constant10<>+0(SB), Y8, Y8
+	VPMULUDQ   constant11<>+0(SB), Y8, Y9
+	VPSRLQ     $0x20, Y8, Y8
+	VPADDQ     Y9, Y8, Y8
+	VPERMD     Y2, Y12, Y9
+	VPAND      constant12<>+0(SB), Y9, Y9
+	VPAND      constant20<>+0(SB), Y10, Y10
+	VPADDQ     constant19<>+0(SB), Y10, Y10
+	VPMADDUBSW constant9<>+0(SB), Y11, Y12
+	VPMADDWD   constant10<>+0(SB), Y12, Y12
+	VPMULUDQ   constant11<>+0(SB), Y12, Y13
+	VPSRLQ     $0x20, Y12, Y12
+	VPADDQ     Y13, Y12, Y12
+	VPMULUDQ   Y10, Y12, Y10
+	VPADDQ     Y8, Y10, Y8
+	VPSRLQ     $0x20, Y8, Y10
+	VPMULUDQ   Y9, Y10, Y10
+	VPSUBUSB   constant8<>+0(SB), Y11, Y11
+	VPSRLQ     $0x1e, Y10, Y12
+	VPOR       Y11, Y12, Y11
+	VPOR       Y4, Y11, Y4
+	VPSLLQ     $0x20, Y10, Y10
+	VPMULUDQ   Y9, Y8, Y8
+	VPADDQ     Y10, Y8, Y8
+	VPCMPEQQ   Y0, Y9, Y9
+	VPCMPGTQ   Y3, Y8, Y10
+	VPOR       Y9, Y10, Y9
+	VPOR       Y4, Y9, Y4
+	VPXOR      Y7, Y8, Y8
+	VPSUBQ     Y7, Y8, Y7
+	VPOR       Y4, Y1, Y1
+	VMOVDQU    constant13<>+0(SB), Y8
+	VPCMPEQQ   Y0, Y4, Y4
+	VPBLENDVB  Y4, Y7, Y8, Y8
+	VMOVDQU    Y8, (DX)(SI*8)
+	ADDQ       $0x04, SI
+	CMPQ       SI, BX
+	JB         four
+	VPTEST     Y1, Y1
+	SETEQ      AL
+	MOVB       AL, all+48(FP)
+	VZEROUPPER
+	RET
+
+DATA constant14<>+0(SB)/8, $0x00000000000000ff
+DATA constant14<>+8(SB)/8, $0x0000000000000000
+DATA constant14<>+16(SB)/8, $0x00000000000000ff
+DATA constant14<>+24(SB)/8, $0x0000000000000000
+GLOBL constant14<>(SB), RODATA|NOPTR, $32
+
+DATA constant15<>+0(SB)/8, $0xf7f6f5f4f3f2f1f0
+DATA constant15<>+8(SB)/8, $0xfffefdfcfbfaf9f8
+DATA constant15<>+16(SB)/8, $0xf7f6f5f4f3f2f1f0
+DATA constant15<>+24(SB)/8, $0xfffefdfcfbfaf9f8
+GLOBL constant15<>(SB), RODATA|NOPTR, $32
+
+DATA constant16<>+0(SB)/8, $0x0000000000000000
+DATA constant16<>+8(SB)/8, $0x0000000000000000
+DATA constant16<>+16(SB)/8, $0x0000000000000000
+DATA constant16<>+24(SB)/8, $0x0000000000000000
+GLOBL constant16<>(SB), RODATA|NOPTR, $32
+
+DATA constant17<>+0(SB)/8, $0x0808080808080808
+DATA constant17<>+8(SB)/8, $0x0808080808080808
+DATA constant17<>+16(SB)/8, $0x0808080808080808
+DATA constant17<>+24(SB)/8, $0x0808080808080808
+GLOBL constant17<>(SB), RODATA|NOPTR, $32
+
+DATA constant18<>+0(SB)/8, $0x0000000000000010
+DATA constant18<>+8(SB)/8, $0x0000000000000010
+DATA constant18<>+16(SB)/8, $0x0000000000000010
+DATA constant18<>+24(SB)/8, $0x0000000000000010
+GLOBL constant18<>(SB), RODATA|NOPTR, $32
+
+DATA constant19<>+0(SB)/8, $0x0000000000989680
+DATA constant19<>+8(SB)/8, $0x0000000000989680
+DATA constant19<>+16(SB)/8, $0x0000000000989680
+DATA constant19<>+24(SB)/8, $0x0000000000989680
+GLOBL constant19<>(SB), RODATA|NOPTR, $32
+
+DATA constant20<>+0(SB)/8, $0x00000000055d4a80
+DATA constant20<>+8(SB)/8, $0x00000000055d4a80
+DATA constant20<>+16(SB)/8, $0x00000000055d4a80
+DATA constant20<>+24(SB)/8, $0x00000000055d4a80
+GLOBL constant20<>(SB), RODATA|NOPTR, $32
+
 // func datesAVX2(data *byte, spans *uint64, out *int64, rows int) (all bool)
 // Requires: AVX, AVX2
 TEXT ·datesAVX2(SB), NOSPLIT, $0-33
@@ -386,32 +539,32 @@ four:
 	VMOVDQU     (AX)(DI*1), X2
 	MOVL        16(CX)(SI*8), DI
 	VINSERTI128 $0x01, (AX)(DI*1), Y2, Y2
-	VPSHUFB     constant14<>+0(SB), Y2, Y3
+	VPSHUFB     constant21<>+0(SB), Y2, Y3
 	MOVL        8(CX)(SI*8), DI
 	VMOVDQU     (AX)(DI*1), X4
 	MOVL        24(CX)(SI*8), DI
 	VINSERTI128 $0x01, (AX)(DI*1), Y4, Y4
-	VPSHUFB     constant14<>+0(SB), Y4, Y5
+	VPSHUFB     constant21<>+0(SB), Y4, Y5
 	VPUNPCKLQDQ Y5, Y3, Y6
 	VPXOR       constant3<>+0(SB), Y6, Y6
 	VPUNPCKHQDQ Y5, Y3, Y3
-	VPXOR       constant15<>+0(SB), Y3, Y3
+	VPXOR       constant22<>+0(SB), Y3, Y3
 	VPSUBUSB    constant8<>+0(SB), Y6, Y5
 	VPOR        Y3, Y5, Y3
 	VMOVDQU     (CX)(SI*8), Y5
 	VPSRLQ      $0x20, Y5, Y5
-	VPXOR       constant16<>+0(SB), Y5, Y5
+	VPXOR       constant23<>+0(SB), Y5, Y5
 	VPOR        Y3, Y5, Y3
 	VPMADDUBSW  constant9<>+0(SB), Y6, Y5
-	VPMADDWD    constant17<>+0(SB), Y5, Y6
+	VPMADDWD    constant24<>+0(SB), Y5, Y6
 	VPSRLQ      $0x20, Y5, Y7
 	VPAND       constant1<>+0(SB), Y7, Y7
 	VPSRLQ      $0x30, Y5, Y5
 
 	// February 29 is left to the caller, and so is the year 0.
-	VMOVDQU  constant18<>+0(SB), Y8
-	VPMINUB  constant19<>+0(SB), Y7, Y9
-	VPSHUFB  Y9, Y8, Y8
+	VPMINUB  constant25<>+0(SB), Y7, Y8
+	VMOVDQU  constant26<>+0(SB), Y9
+	VPSHUFB  Y8, Y9, Y8
 	VPCMPGTQ Y8, Y5, Y8
 	VPOR     Y3, Y8, Y3
 	VPMULUDQ Y6, Y5, Y8
@@ -419,23 +572,23 @@ four:
 	VPOR     Y3, Y8, Y3
 
 	// Count in years that start in March, so that a leap day comes last.
-	VPCMPGTQ  constant20<>+0(SB), Y7, Y8
+	VPCMPGTQ  constant27<>+0(SB), Y7, Y8
 	VPSUBQ    constant6<>+0(SB), Y6, Y6
 	VPSUBQ    Y8, Y6, Y6
-	VPANDN    constant21<>+0(SB), Y8, Y8
+	VPANDN    constant28<>+0(SB), Y8, Y8
 	VPADDQ    Y7, Y8, Y7
-	VPMULUDQ  constant22<>+0(SB), Y6, Y8
+	VPMULUDQ  constant29<>+0(SB), Y6, Y8
 	VPSRLQ    $0x13, Y8, Y8
-	VPMULUDQ  constant23<>+0(SB), Y6, Y6
+	VPMULUDQ  constant30<>+0(SB), Y6, Y6
 	VPSRLQ    $0x02, Y6, Y6
 	VPSUBQ    Y8, Y6, Y6
 	VPSRLQ    $0x02, Y8, Y8
 	VPADDQ    Y6, Y8, Y6
-	VPMULUDQ  constant25<>+0(SB), Y7, Y7
-	VPSUBQ    constant24<>+0(SB), Y7, Y7
+	VPMULUDQ  constant32<>+0(SB), Y7, Y7
+	VPSUBQ    constant31<>+0(SB), Y7, Y7
 	VPSRLQ    $0x05, Y7, Y7
 	VPADDQ    Y6, Y7, Y6
-	VPSUBQ    constant26<>+0(SB), Y5, Y5
+	VPSUBQ    constant33<>+0(SB), Y5, Y5
 	VPADDQ    Y6, Y5, Y5
 	VPOR      Y3, Y1, Y1
 	VMOVDQU   constant13<>+0(SB), Y6
@@ -451,80 +604,80 @@ four:
 	VZEROUPPER
 	RET
 
-DATA constant14<>+0(SB)/8, $0x0908060503020100
-DATA constant14<>+8(SB)/8, $0x8080808080800704
-DATA constant14<>+16(SB)/8, $0x0908060503020100
-DATA constant14<>+24(SB)/8, $0x8080808080800704
-GLOBL constant14<>(SB), RODATA|NOPTR, $32
-
-DATA constant15<>+0(SB)/8, $0x0000000000002d2d
-DATA constant15<>+8(SB)/8, $0x0000000000002d2d
-DATA constant15<>+16(SB)/8, $0x0000000000002d2d
-DATA constant15<>+24(SB)/8, $0x0000000000002d2d
-GLOBL constant15<>(SB), RODATA|NOPTR, $32
-
-DATA constant16<>+0(SB)/8, $0x000000000000000a
-DATA constant16<>+8(SB)/8, $0x000000000000000a
-DATA constant16<>+16(SB)/8, $0x000000000000000a
-DATA constant16<>+24(SB)/8, $0x000000000000000a
-GLOBL constant16<>(SB), RODATA|NOPTR, $32
-
-DATA constant17<>+0(SB)/8, $0x0000000000010064
-DATA constant17<>+8(SB)/8, $0x0000000000010064
-DATA constant17<>+16(SB)/8, $0x0000000000010064
-DATA constant17<>+24(SB)/8, $0x0000000000010064
-GLOBL constant17<>(SB), RODATA|NOPTR, $32
-
-DATA constant18<>+0(SB)/8, $0x1f1e1f1e1f1c1f00
-DATA constant18<>+8(SB)/8, $0x0000001f1e1f1e1f
-DATA constant18<>+16(SB)/8, $0x1f1e1f1e1f1c1f00
-DATA constant18<>+24(SB)/8, $0x0000001f1e1f1e1f
-GLOBL constant18<>(SB), RODATA|NOPTR, $32
-
-DATA constant19<>+0(SB)/8, $0x000000000000000d
-DATA constant19<>+8(SB)/8, $0x000000000000000d
-DATA constant19<>+16(SB)/8, $0x000000000000000d
-DATA constant19<>+24(SB)/8, $0x000000000000000d
-GLOBL constant19<>(SB), RODATA|NOPTR, $32
-
-DATA constant20<>+0(SB)/8, $0x0000000000000002
-DATA constant20<>+8(SB)/8, $0x0000000000000002
-DATA constant20<>+16(SB)/8, $0x0000000000000002
-DATA constant20<>+24(SB)/8, $0x0000000000000002
-GLOBL constant20<>(SB), RODATA|NOPTR, $32
-
-DATA constant21<>+0(SB)/8, $0x000000000000000c
-DATA constant21<>+8(SB)/8, $0x000000000000000c
-DATA constant21<>+16(SB)/8, $0x000000000000000c
-DATA constant21<>+24(SB)/8, $0x000000000000000c
+DATA constant21<>+0(SB)/8, $0x0908060503020100
+DATA constant21<>+8(SB)/8, $0x8080808080800704
+DATA constant21<>+16(SB)/8, $0x0908060503020100
+DATA constant21<>+24(SB)/8, $0x8080808080800704
 GLOBL constant21<>(SB), RODATA|NOPTR, $32
 
-DATA constant22<>+0(SB)/8, $0x000000000000147b
-DATA constant22<>+8(SB)/8, $0x000000000000147b
-DATA constant22<>+16(SB)/8, $0x000000000000147b
-DATA constant22<>+24(SB)/8, $0x000000000000147b
+DATA constant22<>+0(SB)/8, $0x0000000000002d2d
+DATA constant22<>+8(SB)/8, $0x0000000000002d2d
+DATA constant22<>+16(SB)/8, $0x0000000000002d2d
+DATA constant22<>+24(SB)/8, $0x0000000000002d2d
 GLOBL constant22<>(SB), RODATA|NOPTR, $32
 
-DATA constant23<>+0(SB)/8, $0x00000000000005b5
-DATA constant23<>+8(SB)/8, $0x00000000000005b5
-DATA constant23<>+16(SB)/8, $0x00000000000005b5
-DATA constant23<>+24(SB)/8, $0x00000000000005b5
+DATA constant23<>+0(SB)/8, $0x000000000000000a
+DATA constant23<>+8(SB)/8, $0x000000000000000a
+DATA constant23<>+16(SB)/8, $0x000000000000000a
+DATA constant23<>+24(SB)/8, $0x000000000000000a
 GLOBL constant23<>(SB), RODATA|NOPTR, $32
 
-DATA constant24<>+0(SB)/8, $0x0000000000000b67
-DATA constant24<>+8(SB)/8, $0x0000000000000b67
-DATA constant24<>+16(SB)/8, $0x0000000000000b67
-DATA constant24<>+24(SB)/8, $0x0000000000000b67
+DATA constant24<>+0(SB)/8, $0x0000000000010064
+DATA constant24<>+8(SB)/8, $0x0000000000010064
+DATA constant24<>+16(SB)/8, $0x0000000000010064
+DATA constant24<>+24(SB)/8, $0x0000000000010064
 GLOBL constant24<>(SB), RODATA|NOPTR, $32
 
-DATA constant25<>+0(SB)/8, $0x00000000000003d3
-DATA constant25<>+8(SB)/8, $0x00000000000003d3
-DATA constant25<>+16(SB)/8, $0x00000000000003d3
-DATA constant25<>+24(SB)/8, $0x00000000000003d3
+DATA constant25<>+0(SB)/8, $0x000000000000000d
+DATA constant25<>+8(SB)/8, $0x000000000000000d
+DATA constant25<>+16(SB)/8, $0x000000000000000d
+DATA constant25<>+24(SB)/8, $0x000000000000000d
 GLOBL constant25<>(SB), RODATA|NOPTR, $32
 
-DATA constant26<>+0(SB)/8, $0x00000000000afa6d
-DATA constant26<>+8(SB)/8, $0x00000000000afa6d
-DATA constant26<>+16(SB)/8, $0x00000000000afa6d
-DATA constant26<>+24(SB)/8, $0x00000000000afa6d
+DATA constant26<>+0(SB)/8, $0x1f1e1f1e1f1c1f00
+DATA constant26<>+8(SB)/8, $0x0000001f1e1f1e1f
+DATA constant26<>+16(SB)/8, $0x1f1e1f1e1f1c1f00
+DATA constant26<>+24(SB)/8, $0x0000001f1e1f1e1f
 GLOBL constant26<>(SB), RODATA|NOPTR, $32
+
+DATA constant27<>+0(SB)/8, $0x0000000000000002
+DATA constant27<>+8(SB)/8, $0x0000000000000002
+DATA constant27<>+16(SB)/8, $0x0000000000000002
+DATA constant27<>+24(SB)/8, $0x0000000000000002
+GLOBL constant27<>(SB), RODATA|NOPTR, $32
+
+DATA constant28<>+0(SB)/8, $0x000000000000000c
+DATA constant28<>+8(SB)/8, $0x000000000000000c
+DATA constant28<>+16(SB)/8, $0x000000000000000c
+DATA constant28<>+24(SB)/8, $0x000000000000000c
+GLOBL constant28<>(SB), RODATA|NOPTR, $32
+
+DATA constant29<>+0(SB)/8, $0x000000000000147b
+DATA constant29<>+8(SB)/8, $0x000000000000147b
+DATA constant29<>+16(SB)/8, $0x000000000000147b
+DATA constant29<>+24(SB)/8, $0x000000000000147b
+GLOBL constant29<>(SB), RODATA|NOPTR, $32
+
+DATA constant30<>+0(SB)/8, $0x00000000000005b5
+DATA constant30<>+8(SB)/8, $0x00000000000005b5
+DATA constant30<>+16(SB)/8, $0x00000000000005b5
+DATA constant30<>+24(SB)/8, $0x00000000000005b5
+GLOBL constant30<>(SB), RODATA|NOPTR, $32
+
+DATA constant31<>+0(SB)/8, $0x0000000000000b67
+DATA constant31<>+8(SB)/8, $0x0000000000000b67
+DATA constant31<>+16(SB)/8, $0x0000000000000b67
+DATA constant31<>+24(SB)/8, $0x0000000000000b67
+GLOBL constant31<>(SB), RODATA|NOPTR, $32
+
+DATA constant32<>+0(SB)/8, $0x00000000000003d3
+DATA constant32<>+8(SB)/8, $0x00000000000003d3
+DATA constant32<>+16(SB)/8, $0x00000000000003d3
+DATA constant32<>+24(SB)/8, $0x00000000000003d3
+GLOBL constant32<>(SB), RODATA|NOPTR, $32
+
+DATA constant33<>+0(SB)/8, $0x00000000000afa6d
+DATA constant33<>+8(SB)/8, $0x00000000000afa6d
+DATA constant33<>+16(SB)/8, $0x00000000000afa6d
+DATA constant33<>+24(SB)/8, $0x00000000000afa6d
+GLOBL constant33<>(SB), RODATA|NOPTR, $32

@@ -29,14 +29,22 @@ func checkParsers(t *testing.T, column string, texts [][]byte) {
 		data = append(data, text...)
 	}
 	c, _ := NewCodec(formattest.Columns(t, "x:"+column), nil)
-	got, _ := c.NewDecoder(0).Decode(data, fields)
+	d := c.NewDecoder(0)
+	for range 2 { // the first pass teaches it that some fields are long
+		got, _ := d.Decode(data, fields)
+		checkValues(t, got, texts)
+	}
+}
+
+func checkValues(t *testing.T, got *vector.Vector, texts [][]byte) {
+	t.Helper()
 	want := vector.New(got.Type)
 	for i, text := range texts {
 		if want.Reset(1); !want.SetParsed(0, text, time.UTC) {
 			want.SetNull(0)
 		}
 		if string(got.AppendText(nil, i, nil)) != string(want.AppendText(nil, 0, nil)) {
-			t.Fatalf("%q as %s: got %s, want %s", text, column, got.AppendText(nil, i, nil), want.AppendText(nil, 0, nil))
+			t.Fatalf("%q as %s: got %s, want %s", text, got.Type, got.AppendText(nil, i, nil), want.AppendText(nil, 0, nil))
 		}
 	}
 }
@@ -44,12 +52,12 @@ func checkParsers(t *testing.T, column string, texts [][]byte) {
 func TestNumberParsersAgree(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	var texts [][]byte
-	for range 30000 {
+	for range 20000 {
 		alphabet := []string{"0123456789012345678901234567890123456789.", "019.-", "05.-/: \xb0\xff"}[random.IntN(3)]
 		text := randomText(random, alphabet, random.IntN([]int{9, 21}[random.IntN(2)]))
 		texts = append(texts, text, append([]byte("-"), text...))
 	}
-	for _, column := range []string{"tinyint", "int", "bigint", "double", "decimal(15,2)", "decimal(4,3)", "decimal(18,12)", "decimal(5,0)", "decimal(38,20)"} {
+	for _, column := range []string{"tinyint", "int", "bigint", "double", "decimal(15,2)", "decimal(4,3)", "decimal(18,12)", "decimal(5,0)", "decimal(18,9)", "decimal(38,20)"} {
 		checkParsers(t, column, texts)
 	}
 }

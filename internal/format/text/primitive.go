@@ -4,10 +4,34 @@ import (
 	"bytes"
 	"encoding/base64"
 	"strings"
+	"time"
 
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
 )
+
+// numberKernel is what the kernels need to know of a numeric type.
+type numberKernel struct {
+	factors [8]uint32 // what a number with so many digits after its point is multiplied by; 0 to decline it
+	limit   int64     // of the product's magnitude
+	long    bool      // a field of more than eight bytes was seen, so the slower kernel for sixteen pays
+}
+
+func newNumberKernel(t *types.Type) (k numberKernel) {
+	scale := t.Scale
+	switch {
+	case t.IsInteger():
+		_, k.limit = types.IntRange(t.Kind)
+	case t.Kind == types.KindDouble:
+		scale, k.limit = doubleScale, 1<<53
+	default:
+		k.limit = powersOfTen[min(t.Precision, types.MaxNarrowPrecision)] - 1
+	}
+	for fraction := max(scale-9, 0); fraction <= min(scale, len(k.factors)-1); fraction++ {
+		k.factors[fraction] = uint32(powersOfTen[scale-fraction])
+	}
+	return k
+}
 
 // decodeFixed parses numbers, booleans and times: four at a time where a kernel can,
 // then a word at a time, and what is left by the general rules.
@@ -22,7 +46,7 @@ func (d *Decoder) decodeFixed(data []byte, fields []vector.Span, bad *Bad) {
 	case v.Type.Kind == types.KindDouble:
 		tried = d.decodeDoubles(data, fields, bad)
 	case v.Type.IsNumeric() && v.Type.Layout() == types.LayoutInt:
-		tried, all = parseNumbers(data, fields, v.Ints, &d.factors, d.limit)
+		tried, all = d.numbers.parse(data, fields, v.Ints)
 	}
 	if !all {
 		for i, value := range v.Ints[:tried] {
@@ -36,13 +60,13 @@ func (d *Decoder) decodeFixed(data []byte, fields []vector.Span, bad *Bad) {
 	}
 }
 
-// doubleScale is the most digits that can follow the point in a field that the kernel takes.
+// doubleScale is the most digits that can follow the point in a field that a kernel takes.
 const doubleScale = 7
 
 // decodeDoubles parses the first fields as decimals. Those and the divisor are exact as doubles, so each quotient is the nearest.
 func (d *Decoder) decodeDoubles(data []byte, fields []vector.Span, bad *Bad) (tried int) {
 	d.scaled = vector.Resize(d.scaled, len(fields))
-	tried, _ = parseNumbers(data, fields, d.scaled, &d.factors, d.limit)
+	tried, _ = d.numbers.parse(data, fields, d.scaled)
 	out := d.out.Floats[:tried]
 	for i, value := range d.scaled[:tried] {
 		if out[i] = float64(value) / float64(powersOfTen[doubleScale]); value == unparsed || value == 0 && data[fields[i].Start] == '-' {
@@ -55,6 +79,7 @@ func (d *Decoder) decodeDoubles(data []byte, fields []vector.Span, bad *Bad) (tr
 func (d *Decoder) decodeOne(data []byte, field vector.Span, row int, bad *Bad) {
 	if field.Len > 0 && !d.codec.isNull(data, field) {
 		text := data[field.Start:field.End()]
+		d.numbers.long = d.numbers.long || len(text) > 8
 		if d.setPlainNumber(row, text) || d.setParsed(row, d.unescaped(text)) {
 			return
 		}
@@ -79,10 +104,10 @@ func (d *Decoder) setPlainNumber(row int, text []byte) bool {
 	case v.Type.Kind == types.KindDouble:
 		v.Floats[row], ok = number.float()
 	case v.Type.Layout() == types.LayoutInt:
-		v.Ints[row], ok = number.scaled(v.Type.Scale, d.limit)
+		v.Ints[row], ok = number.scaled(v.Type.Scale, d.numbers.limit)
 	default:
 		var unscaled int64
-		unscaled, ok = number.scaled(v.Type.Scale, d.limit)
+		unscaled, ok = number.scaled(v.Type.Scale, d.numbers.limit)
 		v.Wides[row] = types.Widen(unscaled)
 	}
 	return ok
@@ -94,10 +119,14 @@ func (d *Decoder) setParsed(row int, text []byte) bool {
 	case v.Type.Kind == types.KindBoolean && c.looseBooleans && len(text) == 1:
 		v.Bools[row] = bytes.ContainsAny(text, "tT1")
 		return bytes.ContainsAny(text, "tT1fF0")
-	case v.Type.Kind == types.KindTimestamp:
+	case v.Type.Kind == types.KindTimestamp, v.Type.Kind == types.KindTimestampLocalTZ:
+		zone := time.UTC
+		if v.Type.Kind == types.KindTimestampLocalTZ {
+			zone = c.zone
+		}
 		for _, parse := range c.timestamps {
 			var ok bool
-			if v.Wides[row], ok = parse(text); ok {
+			if v.Wides[row], ok = parse(text, zone); ok {
 				return true
 			}
 		}

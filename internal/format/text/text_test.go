@@ -61,6 +61,7 @@ func TestReadAtEverySplitSize(t *testing.T) {
 		{"binary", "a:binary", "aGk=\naGk\nh i\n", "hi / hi / h i", nil},
 		{"millis", "a:timestamp", "1500\n2020-01-02 03:04:05\n2020-01-02\n", "1970-01-01 00:00:01.5 / 2020-01-02 03:04:05 / NULL", []string{"timestamp.formats", "millis"}},
 		{"pattern", "a:timestamp", "02/01/2020 03:04\n", "2020-01-02 03:04:00", []string{"timestamp.formats", "millis,dd/MM/yyyy HH:mm"}},
+		{"standards", "a:timestamp", "2020-01-02T03:04:05.5Z\nThu, 2 Jan 2020 03:04:05 +0100\n", "2020-01-02 03:04:05.5 / 2020-01-02 02:04:05", []string{"timestamp.formats", "iso8601,rfc1123", "field.delim", "|"}},
 		{"maps", "m:map<string,int>", "a=1;b;a=3;\\N=4\n\n", `{"a":1,"b":null} / {}`, nil},
 		{"structs in arrays", "m:array<struct<x:int,y:string>>", "1=a;2\n", `[{"x":1,"y":"a"},{"x":2,"y":null}]`, nil},
 		{"unions", "u:uniontype<int,string>", "0;7\n1;x\n2;y\n", `{0:7} / {1:"x"} / NULL`, nil},

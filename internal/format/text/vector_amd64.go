@@ -40,16 +40,19 @@ func vectorRows(data []byte, fields []vector.Span) int {
 
 func spanWords(fields []vector.Span) *uint64 { return (*uint64)(unsafe.Pointer(&fields[0])) }
 
-// parseNumbers tries the first n fields, and sets out to [unparsed] where it gives up, if not all parse.
-// A number with f digits after its point is multiplied by factors[f], unless that is 0, and must not exceed limit.
-func parseNumbers(data []byte, fields []vector.Span, out []int64, factors *[8]uint32, limit int64) (n int, all bool) {
+// parse tries the first n fields, and sets out to [unparsed] where it gives up, if not all parse.
+func (k *numberKernel) parse(data []byte, fields []vector.Span, out []int64) (n int, all bool) {
 	if n = vectorRows(data, fields); n == 0 {
 		return 0, true
 	}
-	return n, numbersAVX2(unsafe.SliceData(data), spanWords(fields), &out[:n][0], n, factors, limit)
+	kernel := shortNumbersAVX2
+	if k.long {
+		kernel = longNumbersAVX2
+	}
+	return n, kernel(unsafe.SliceData(data), spanWords(fields), &out[:n][0], n, &k.factors, k.limit)
 }
 
-// parseDates is [parseNumbers] for dates.
+// parseDates is [numberKernel.parse] for dates.
 func parseDates(data []byte, fields []vector.Span, out []int64) (n int, all bool) {
 	if n = vectorRows(data, fields); n == 0 {
 		return 0, true

@@ -10,7 +10,7 @@ func mark(data []byte, marks []uint32, delimiter byte) (count, ends int) {
 
 // Without kernels, every field is left to the parsers that take one word at a time.
 
-func parseNumbers([]byte, []vector.Span, []int64, *[8]uint32, int64) (n int, all bool) {
+func (*numberKernel) parse([]byte, []vector.Span, []int64) (n int, all bool) {
 	return 0, true
 }
 

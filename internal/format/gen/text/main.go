@@ -8,7 +8,8 @@ func main() {
 
 	markAVX2()
 	markAVX512()
-	numbersAVX2()
+	numbersAVX2("shortNumbersAVX2", 8)
+	numbersAVX2("longNumbersAVX2", 16)
 	datesAVX2()
 	build.Generate()
 }
