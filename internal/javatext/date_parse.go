@@ -63,7 +63,11 @@ func (p *DatePattern) Parse(text string, zone *time.Location) (types.Int128, boo
 	if r.has(partOffset) {
 		return types.Instant(wall-int64(r.value[partOffset]), int64(r.value[partNano])), ok
 	}
-	return types.Instant(types.FromWallClock(wall, r.zone), int64(r.value[partNano])), ok
+	instant := types.FromWallClock(wall, r.zone)
+	if p.dialect == Simple && types.ToWallClock(instant+3600, r.zone) == wall { // it takes a repeated hour's second occurrence
+		instant += 3600
+	}
+	return types.Instant(instant, int64(r.value[partNano])), ok
 }
 
 // read parses the fields from position i up to the bracket that closes them, and returns that one's position.

@@ -101,6 +101,9 @@ func CompileNumberPattern(pattern string) (*NumberPattern, error) {
 	}
 	number, exponent, _ := strings.Cut(number, "E")
 	whole, fraction, _ := strings.Cut(number, ".")
+	if strings.HasSuffix(number, ".") { // the point is always shown
+		p.suffix = [2]string{"." + p.suffix[0], "." + p.suffix[1]}
+	}
 	if comma := strings.LastIndexByte(whole, ','); comma >= 0 {
 		p.group, whole = len(whole)-comma-1, strings.ReplaceAll(whole, ",", "")
 	}
@@ -172,7 +175,7 @@ func (p *NumberPattern) AppendFloat(dst []byte, f float64) []byte {
 
 func (p *NumberPattern) keptDigits(d *digits) int {
 	if p.exponent > 0 {
-		return max(p.minWhole, 1) + p.maxFraction
+		return max(p.maxWhole, 1) + p.maxFraction
 	}
 	return d.point + p.maxFraction
 }

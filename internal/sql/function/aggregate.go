@@ -25,7 +25,7 @@ func statisticalAggregates() []Func {
 			})),
 		pairs("regr_slope", "The slope of the least-squares line.", "2.0", ofTwo(func(m moments) (float64, bool) { return m.xy / m.xx, m.xx != 0 })),
 		pairs("regr_intercept", "Where the least-squares line meets x = 0.", "1.0",
-			ofTwo(func(m moments) (float64, bool) { return m.sumY/m.n - m.xy/m.xx*(m.sumX/m.n), m.xx != 0 })),
+			ofTwo(func(m moments) (float64, bool) { x, y := m.means(); return y - m.xy/m.xx*x, m.xx != 0 })),
 		pairs("regr_r2", "The share of y's variance that the line explains.", "1.0", ofTwo(func(m moments) (float64, bool) {
 			if m.yy == 0 {
 				return 1, m.xx != 0

@@ -1,23 +1,35 @@
 package function
 
 import (
+	"slices"
+
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
 )
 
-// moments describe pairs of numbers. The sums of squares are about the means, and are
-// kept up to date row by row, because subtracting large sums at the end would lose digits.
+// moments describe pairs of numbers. The sums of squares are about the means, and are kept up
+// to date row by row, because subtracting large sums at the end would lose digits. The plain
+// sums count from the first pair, so that a column that does not vary has no variance at all.
 type moments struct {
-	n          float64
-	sumX, sumY float64
-	xx, yy, xy float64
+	n              float64
+	firstX, firstY float64
+	sumX, sumY     float64
+	xx, yy, xy     float64
 }
 
-func (m *moments) fields() [6]*float64 {
-	return [...]*float64{&m.n, &m.sumX, &m.sumY, &m.xx, &m.yy, &m.xy}
+const momentCount = 8
+
+func (m *moments) fields() [momentCount]*float64 {
+	return [...]*float64{&m.n, &m.firstX, &m.firstY, &m.sumX, &m.sumY, &m.xx, &m.yy, &m.xy}
 }
+
+func (m *moments) means() (x, y float64) { return m.firstX + m.sumX/m.n, m.firstY + m.sumY/m.n }
 
 func (m *moments) add(x, y float64) {
+	if m.n == 0 {
+		m.firstX, m.firstY = x, y
+	}
+	x, y = x-m.firstX, y-m.firstY
 	m.n, m.sumX, m.sumY = m.n+1, m.sumX+x, m.sumY+y
 	if m.n > 1 {
 		m.spread(float64(m.n*x)-m.sumX, float64(m.n*y)-m.sumY, m.n*(m.n-1))
@@ -31,10 +43,13 @@ func (m *moments) spread(dx, dy, divisor float64) {
 }
 
 func (m *moments) merge(o moments) {
-	if m.n > 0 && o.n > 0 {
+	if m.n == 0 {
+		*m = o
+	} else if o.n > 0 {
+		o.sumX, o.sumY = o.sumX+o.n*(o.firstX-m.firstX), o.sumY+o.n*(o.firstY-m.firstY)
 		m.spread(float64(o.n*m.sumX)-float64(m.n*o.sumX), float64(o.n*m.sumY)-float64(m.n*o.sumY), m.n*o.n*(m.n+o.n))
+		*m = moments{m.n + o.n, m.firstX, m.firstY, m.sumX + o.sumX, m.sumY + o.sumY, m.xx + o.xx, m.yy + o.yy, m.xy + o.xy}
 	}
-	*m = moments{m.n + o.n, m.sumX + o.sumX, m.sumY + o.sumY, m.xx + o.xx, m.yy + o.yy, m.xy + o.xy}
 }
 
 // statistic computes a result from moments of at least one row, or reports that there is none.
@@ -51,10 +66,7 @@ var aMeasure = param{from: numbers | texts | 1<<types.KindTimestamp, to: types.D
 func (s statistic) resolver(measures ...param) aggregateResolver {
 	return func(c *call) (*Aggregate, error) {
 		params, err := c.match(measures...)
-		state := types.Struct()
-		for _, name := range [...]string{"n", "x", "y", "xx", "yy", "xy"} {
-			state.Fields = append(state.Fields, types.Field{Name: name, Type: types.Double})
-		}
+		state := types.Struct(numberedFields("m", slices.Repeat([]*types.Type{types.Double}, momentCount))...)
 		return &Aggregate{Params: params, Result: types.Double, State: state,
 			New: func() Accumulator { return &momentSum{statistic: s} }}, err
 	}

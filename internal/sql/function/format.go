@@ -131,7 +131,7 @@ func formatNumber(*call) step {
 		case r.int(1) < 0:
 			r.err = fmt.Errorf("format_number cannot show %d places", r.int(1))
 		default:
-			pattern, r.err = patterns.get(withPlaces[:len(withPlaces)-maxPlaces+int(min(r.int(1), maxPlaces))])
+			pattern, r.err = patterns.get(strings.TrimSuffix(withPlaces[:len(withPlaces)-maxPlaces+int(min(r.int(1), maxPlaces))], "."))
 		}
 		if t := r.args[0].Type; r.err == nil && isFloating(t) {
 			r.setBuffer(pattern.AppendFloat(r.buffer(), r.float(0)))
