@@ -99,16 +99,18 @@ type binder struct {
 	views    []string // being expanded, outermost first
 	macros   []string // likewise
 
-	tables      map[string]*catalog.Table
-	reads       []*catalog.Table
-	unqualified []syntax.Name // the statement's own names of tables that lack a database
-	volatile    int           // calls so far of functions such as rand()
-	steps       int
-	depth       int // of queries
+	tables        map[string]*catalog.Table
+	reads         []*catalog.Table
+	unqualified   []syntax.Name   // the statement's own names of tables that lack a database
+	volatile      int             // calls so far of functions such as rand()
+	volatileNames map[string]bool // the names of those functions
+	hasLets       bool
+	steps         int
+	depth         int // of queries
 }
 
 func run[T any](ctx context.Context, env *Env, bind func(*binder) T) (result T, err error) {
-	b := &binder{ctx: ctx, env: env, ids: &plan.IDs{}, database: env.Database, tables: map[string]*catalog.Table{}}
+	b := &binder{ctx: ctx, env: env, ids: &plan.IDs{}, database: env.Database, tables: map[string]*catalog.Table{}, volatileNames: map[string]bool{}}
 	if failure := attempt(func() { result = bind(b) }); failure != nil {
 		return result, failure
 	}
@@ -191,6 +193,14 @@ func (b *binder) fresh(columns []plan.Column) []plan.Column {
 
 func (b *binder) assign(name string, e plan.Expr) plan.Assignment {
 	return plan.Assignment{Column: b.ids.New(name, e.ResultType()), Expr: e}
+}
+
+// extend returns the rows of input with more columns.
+func extend(input plan.Node, more ...plan.Assignment) plan.Node {
+	if len(more) == 0 {
+		return input
+	}
+	return &plan.Project{Input: input, Outputs: append(plan.PassThrough(input.Columns()), more...)}
 }
 
 func filter(input plan.Node, condition plan.Expr) plan.Node {

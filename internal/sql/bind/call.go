@@ -32,7 +32,7 @@ func (b *binder) callExpr(in place, c *syntax.Call) plan.Expr {
 	if m := b.env.Macros[c.Name]; m != nil {
 		return b.macro(c, m, args)
 	}
-	if e := b.form(c, args); e != nil {
+	if e := b.form(in, c, args); e != nil {
 		return e
 	}
 	return b.call(c, c.Name, args...)
@@ -88,7 +88,7 @@ func hiveSpelling(name string) string {
 var forms = []string{"and", "or", "if", "coalesce", "nvl", "nullif", "in", "between", "grouping"}
 
 // form binds a call of one of the forms or of a type's name, or returns nil for other calls.
-func (b *binder) form(c *syntax.Call, args []plan.Expr) plan.Expr {
+func (b *binder) form(in place, c *syntax.Call, args []plan.Expr) plan.Expr {
 	switch c.Name {
 	case "and", "or":
 		checkArity(c, args, 2, len(args))
@@ -103,17 +103,19 @@ func (b *binder) form(c *syntax.Call, args []plan.Expr) plan.Expr {
 		return b.coalesce(c, args)
 	case "nullif":
 		checkArity(c, args, 2, 2)
-		b.weigh(c, args[0])
-		return b.choose(c, "nullif", []plan.Expr{b.call(c, "=", args[0], args[1])}, []plan.Expr{plan.Null(types.Void), args[0]})
+		return b.reuse(in, c, args[0], 2, func(x plan.Expr) plan.Expr {
+			return b.choose(c, "nullif", []plan.Expr{b.call(c, "=", x, args[1])}, []plan.Expr{plan.Null(types.Void), x})
+		})
 	case "in":
-		return b.in(c, args)
+		return b.in(in, c, args)
 	case "between":
 		checkArity(c, args, 3, 3)
-		b.weigh(c, args[0])
 		if args[1].ResultType().IsText() != args[2].ResultType().IsText() { // all three compare as one type
 			args = b.comparable(c, args)
 		}
-		return plan.And(b.call(c, ">=", args[0], args[1]), b.call(c, "<=", args[0], args[2]))
+		return b.reuse(in, c, args[0], 2, func(x plan.Expr) plan.Expr {
+			return plan.And(b.call(c, ">=", x, args[1]), b.call(c, "<=", x, args[2]))
+		})
 	}
 	if t := castFunction(c.Name); t != nil {
 		checkArity(c, args, 1, 1)
@@ -169,6 +171,7 @@ func (b *binder) call(at syntax.Node, name string, args ...plan.Expr) plan.Expr 
 	args = b.castAll(at, args, s.Params)
 	if s.Volatile {
 		b.volatile++
+		b.volatileNames[s.Name] = true
 	} else if values, ok := literalValues(args); ok {
 		if value, err := s.Eval(values...); err == nil {
 			return &plan.Literal{Type: s.Result, Value: value}

@@ -120,7 +120,10 @@ func (b *binder) macro(c *syntax.Call, m *syntax.CreateMacro, args []plan.Expr) 
 		args[i] = b.cast(c, args[i], p.Type)
 	}
 	within(c, "macro "+m.Name, func() { e = b.macroBody(m, args) })
-	b.weigh(c, e)
+	plan.Inspect(e, func(plan.Expr) bool { // a parameter may be named many times
+		b.spend(c, 1)
+		return true
+	})
 	return e
 }
 
@@ -133,13 +136,4 @@ func (b *binder) macroBody(m *syntax.CreateMacro, args []plan.Expr) plan.Expr {
 	defer func() { b.macros = macros }()
 	b.macros = append(macros, m.Name)
 	return b.expr(in, m.Body)
-}
-
-// weigh counts all of e against the statement's limit. Where one operand is used in several
-// places, nesting doubles the size of the tree without any more being bound.
-func (b *binder) weigh(at syntax.Node, e plan.Expr) {
-	plan.Inspect(e, func(plan.Expr) bool {
-		b.spend(at, 1)
-		return true
-	})
 }

@@ -88,15 +88,17 @@ func (b *binder) castExpr(in place, c *syntax.Cast) plan.Expr {
 }
 
 func (b *binder) caseExpr(in place, c *syntax.Case) plan.Expr {
-	var operand plan.Expr
-	if c.Operand != nil {
-		operand = b.expr(in, c.Operand)
+	if c.Operand == nil {
+		return b.caseArms(in, c, nil)
 	}
+	return b.reuse(in, c, b.expr(in, c.Operand), len(c.Whens), func(x plan.Expr) plan.Expr { return b.caseArms(in, c, x) })
+}
+
+func (b *binder) caseArms(in place, c *syntax.Case, operand plan.Expr) plan.Expr {
 	var conditions, results []plan.Expr
 	for _, when := range c.Whens {
 		condition := b.expr(in, when.Cond)
 		if operand != nil {
-			b.weigh(c, operand)
 			condition = b.call(when.Cond, "=", operand, condition)
 		}
 		conditions, results = append(conditions, b.boolean(when.Cond, "WHEN", condition)), append(results, b.expr(in, when.Then))
@@ -125,10 +127,10 @@ func (b *binder) coalesce(at syntax.Node, args []plan.Expr) plan.Expr {
 }
 
 // in binds x IN (…), where args holds x and then the list.
-func (b *binder) in(c *syntax.Call, args []plan.Expr) plan.Expr {
+func (b *binder) in(in place, c *syntax.Call, args []plan.Expr) plan.Expr {
 	checkArity(c, args, 2, len(args))
 	if row, ok := c.Args[0].(*syntax.Call); ok && row.Name == "struct" && args[0].ResultType().Kind == types.KindStruct {
-		return b.rowIn(c, args[0], args[1:])
+		return b.reuse(in, c, args[0], len(args), func(x plan.Expr) plan.Expr { return b.rowIn(c, x, args[1:]) })
 	}
 	converted := b.comparable(c, args)
 	kept := converted[:1]
@@ -154,7 +156,6 @@ func isNull(e plan.Expr) bool {
 func (b *binder) rowIn(c *syntax.Call, row plan.Expr, candidates []plan.Expr) plan.Expr {
 	width := len(row.ResultType().Fields)
 	return or(mapSlice(candidates, func(candidate plan.Expr) plan.Expr {
-		b.weigh(c, row)
 		t := candidate.ResultType()
 		if t.Kind == types.KindVoid {
 			return plan.Null(types.Boolean)

@@ -84,7 +84,7 @@ func (b *binder) using(j *syntax.Join, node *plan.Join, columns []column, split 
 	rel := relation{node, append(merged, columns...)}
 	if computed != nil {
 		// The projection fixes the columns, so virtual ones can no longer be asked for.
-		rel.node = &plan.Project{Input: node, Outputs: append(plan.PassThrough(node.Columns()), computed...)}
+		rel.node = extend(node, computed...)
 		rel.columns = slices.DeleteFunc(rel.columns, func(c column) bool { return c.request != nil })
 	}
 	return rel

@@ -168,10 +168,7 @@ func (b *binder) orderColumns(node plan.Node, selected *plan.Project, distinct b
 			key.Expr, computed = value.Column.Ref(), append(computed, value)
 		}
 	})
-	if computed == nil {
-		return node
-	}
-	return &plan.Project{Input: node, Outputs: append(plan.PassThrough(node.Columns()), computed...)}
+	return extend(node, computed...)
 }
 
 func (o *ordering) apply(node plan.Node) plan.Node {

@@ -163,7 +163,7 @@ func (b *binder) match(op *syntax.SetOp, left, right plan.Node) plan.Node {
 			number := plan.WindowCall{Column: b.ids.New("copy", types.Int), Name: "row_number", Frame: wholePartition()}
 			input = &plan.Window{Input: input, PartitionBy: refs(input.Columns()), Calls: []plan.WindowCall{number}}
 		}
-		return &plan.Project{Input: input, Outputs: append(plan.PassThrough(input.Columns()), b.assign("side", side))}
+		return extend(input, b.assign("side", side))
 	}
 	both := b.union(mark(left, zero), mark(right, one))
 	columns := both.Columns()

@@ -75,6 +75,7 @@ type scope struct {
 	columns []column
 	byName  map[string][]int
 	outer   *scope
+	ofBlock bool      // it is the input of a SELECT, not of ON, VALUES or the like
 	group   *grouping // set for a subquery in a clause that allows aggregates, which it may then call too
 }
 

@@ -38,14 +38,18 @@ func (b *binder) selectFrom(input relation, s *syntax.Select, q *syntax.Query, o
 		input = b.lateralView(input, &s.Laterals[i], outer)
 	}
 	k := &block{input: newScope(input.columns, outer), windows: newWindowing(s.Windows)}
+	k.input.ofBlock = true
 	node := filter(input.node, b.condition(place{scope: k.input, clause: "WHERE"}, s.Where))
+	var rel relation
 	if s.Transform != nil {
-		return b.arrange(b.transform(k, node, s), q, outer)
+		rel = b.arrange(b.transform(k, node, s), q, outer)
+	} else if c := b.tableFunctionOf(s); c != nil {
+		rel = b.arrange(b.selectTableFunction(k, node, s, c), q, outer)
+	} else {
+		rel = b.selectItems(k, node, s, s.Items, q)
 	}
-	if c := b.tableFunctionOf(s); c != nil {
-		return b.arrange(b.selectTableFunction(k, node, s, c), q, outer)
-	}
-	return b.selectItems(k, node, s, s.Items, q)
+	rel.node = b.hoistLets(rel.node, input.node)
+	return rel
 }
 
 // selectItems binds s from GROUP BY on, with the given select list.

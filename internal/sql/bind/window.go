@@ -103,9 +103,7 @@ func (b *binder) stackWindows(w *windowing, input plan.Node) plan.Node {
 			subqueries = append(subqueries, b.assign("subquery", e))
 			return subqueries[len(subqueries)-1].Column.Ref()
 		}).(*plan.Window)
-		if node.Input = input; subqueries != nil {
-			node.Input = &plan.Project{Input: input, Outputs: append(plan.PassThrough(input.Columns()), subqueries...)}
-		}
+		node.Input = extend(input, subqueries...)
 		input = node
 	}
 	return input
