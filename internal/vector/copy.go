@@ -113,6 +113,9 @@ func (v *Vector) adopt(src *Vector, first int) {
 	}
 	const word = 16 // a fixed-size move is much cheaper than a call to copy
 	at := len(v.Bytes)
+	if at+total > MaxBytes {
+		panic(ErrTooLarge) // fails the task; operators spill long before their own buffers get here
+	}
 	to := reserve(v.Bytes, total+word)[:at+total+word]
 	for i, s := range spans {
 		if from := src.Bytes[s.Start:]; s.Len <= word && len(from) >= word {

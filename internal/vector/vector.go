@@ -9,6 +9,8 @@
 package vector
 
 import (
+	"errors"
+	"math"
 	"slices"
 	"unsafe"
 
@@ -18,6 +20,12 @@ import (
 // DefaultBatchSize is the number of rows that operators aim to pass at once.
 // A batch may be larger or smaller; nothing may depend on its size.
 const DefaultBatchSize = 2048
+
+// MaxBytes is the most that spans can reach.
+const MaxBytes = math.MaxUint32
+
+// ErrTooLarge is the error for a vector that would go past [MaxBytes].
+var ErrTooLarge = errors.New("the values of one column in one batch of rows pass 4 GiB; SET howdah.sql.batch.size lower")
 
 // Span is a range of a vector's Bytes, or of the rows of its Children.
 type Span struct{ Start, Len uint32 }

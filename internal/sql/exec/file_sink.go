@@ -142,7 +142,7 @@ func (s *fileSink) sortOut(b *vector.Batch) error {
 		s.targets = append(s.targets, s.targetFor(len(s.targets)))
 	}
 	if limit := MaxDynamicPartitions.Get(s.worker.conf); len(s.files.DynamicKeys) > 0 && len(s.labels) > limit {
-		return &eval.Error{Expr: "dynamic partitions", Err: TooManyPartitions(limit)}
+		return &eval.Error{Err: TooManyPartitions(limit)}
 	}
 	s.touched = s.touched[:0]
 	for row, id := range ids {

@@ -24,11 +24,16 @@ type Context struct {
 
 // Error is the failure of an expression on some row. Running it again would not help.
 type Error struct {
-	Expr string
+	Expr string // may be empty
 	Err  error
 }
 
-func (e *Error) Error() string { return e.Expr + ": " + e.Err.Error() }
+func (e *Error) Error() string {
+	if e.Expr == "" {
+		return e.Err.Error()
+	}
+	return e.Expr + ": " + e.Err.Error()
+}
 
 func (e *Error) Unwrap() error { return e.Err }
 
@@ -201,10 +206,21 @@ func (b *builder) addKernel(e *plan.Call, scalar *function.Scalar, operands []pl
 			args[i] = values[at]
 		}
 		if err := kernel(out, args, batch.Rows); err != nil {
-			return nil, &Error{plan.Brief(e), err}
+			return nil, b.failure(e, err)
+		}
+		if len(out.Bytes) > vector.MaxBytes {
+			return nil, b.failure(e, vector.ErrTooLarge)
 		}
 		return out, nil
 	}), nil
+}
+
+// failure names the call that failed, unless it is one that the user did not write.
+func (c Context) failure(e *plan.Call, err error) *Error {
+	if f := c.Functions.Lookup(e.Name); f != nil && f.Topic == "" {
+		return &Error{Err: err}
+	}
+	return &Error{plan.Brief(e), err}
 }
 
 // resolve finds the kernel of e and the expressions that it is called with.

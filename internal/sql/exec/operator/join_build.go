@@ -10,10 +10,7 @@ import (
 	"github.com/howdah-mr/howdah/internal/vector"
 )
 
-const (
-	indexBytesPerRow = 32
-	maxChunkBytes    = 1 << 30 // keeps a column's bytes within reach of its spans
-)
+const indexBytesPerRow = 32
 
 // Source pushes some rows. It may be called more than once, and gives the same rows in the same order.
 type Source func(Push) error
@@ -101,7 +98,7 @@ func (j *Join) Run(left, right Source) error {
 	defer chunk.Release()
 	err := right(func(b *vector.Batch) error {
 		chunk.rows.Append(b, nil)
-		if size := 2*int64(chunk.rows.PageSize()) + indexBytesPerRow*int64(chunk.rows.Rows); size < maxChunkBytes && fit(chunk.memory, size) {
+		if size := 2*int64(chunk.rows.PageSize()) + indexBytesPerRow*int64(chunk.rows.Rows); size < maxHeldBytes && fit(chunk.memory, size) {
 			return nil
 		}
 		defer chunk.rows.Reset(0)

@@ -5,6 +5,9 @@ import (
 	"github.com/howdah-mr/howdah/internal/shuffle"
 )
 
+// An operator spills at this size whatever the budget, to stay well within [vector.MaxBytes].
+const maxHeldBytes = 2 << 30
+
 // spill keeps an operator's pages, by partition, until it reads them back. They are blocks of a
 // shuffle of its own, so they stay in memory while there is room and are checksummed on disk.
 type spill struct {
