@@ -19,7 +19,8 @@ const (
 	sampleLines = 100 // how many of a file's first lines are looked at closely
 	sampleBytes = 16 << 10
 
-	useCSV = "DELIMITED tables know no quotes; use ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'"
+	removeLines = "Remove such lines, or filter the rows out"
+	useCSV      = "DELIMITED tables know no quotes; use ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'"
 )
 
 // inspect reports what is odd about the chunk just loaded, though every field may parse.
@@ -36,7 +37,7 @@ func (r *reader) inspect() {
 	}
 	if blank := r.table.blank; len(r.codec.columns) > 1 {
 		r.req.Problems.Add(len(blank), func() format.Problem {
-			return r.problem(blank[0], "an empty line was read as a row", "Remove such lines, or filter the rows out")
+			return r.problem(blank[0], "an empty line was read as a row", removeLines)
 		})
 	}
 }
@@ -108,27 +109,26 @@ func (c *Codec) appendFields(fields [][]byte, line []byte) [][]byte {
 }
 
 func (c *Codec) otherDelimiter(sample [][]byte) (finding, bool) {
-	having := func(delimiter []byte) (n int) {
+	between := len(c.columns) - 1
+	having := func(delimiter []byte, least int) (lines int) {
 		for _, line := range sample {
-			n += vector.Bit(bytes.Contains(line, delimiter))
+			lines += vector.Bit(bytes.Count(line, delimiter) >= least)
 		}
-		return n
+		return lines
 	}
-	if len(c.columns) < 2 {
+	if between == 0 || 2*having(c.delimiter, between) > len(sample) {
 		return finding{}, false
 	}
-	declared := having(c.delimiter)
-	for _, other := range []byte("\x01\t|;, ") {
-		// Decimal commas may put the declared delimiter in some lines of a file that has another.
-		fits := func(line []byte) bool { return bytes.Count(line, []byte{other}) == len(c.columns)-1 }
-		if declared == 0 && other != ' ' && 2*having([]byte{other}) > len(sample) ||
-			declared < len(sample) && other != c.delimiter[0] && !slices.ContainsFunc(sample, func(line []byte) bool { return !fits(line) }) {
-			what := "no line has the delimiter %s; they have %s"
-			if declared > 0 {
-				what = "some lines lack the delimiter %s; they all have %s"
-			}
-			return finding{0, fmt.Sprintf(what, literal(c.delimiter), literal([]byte{other})),
-				"Declare ROW FORMAT DELIMITED FIELDS TERMINATED BY " + literal([]byte{other})}, true
+	isAbsent := having(c.delimiter, 1) == 0
+	for _, candidate := range []byte("\x01\t|;, ") {
+		other := []byte{candidate}
+		cause := "Declare ROW FORMAT DELIMITED FIELDS TERMINATED BY " + literal(other)
+		fits := having(other, between) == len(sample) && having(other, between+2) == 0
+		switch {
+		case isAbsent && (fits || candidate != ' ' && 2*having(other, 1) > len(sample)):
+			return finding{0, fmt.Sprintf("no line has the delimiter %s; they have %s", literal(c.delimiter), literal(other)), cause}, true
+		case fits && candidate != ' ': // as where the declared delimiter is a decimal comma
+			return finding{0, fmt.Sprintf("the lines have too few of the delimiter %s; they all have %s", literal(c.delimiter), literal(other)), cause}, true
 		}
 	}
 	return finding{}, false
@@ -151,8 +151,10 @@ func (c *Codec) oddLine(line []byte, rows [][][]byte, row int) (what, cause stri
 		return quote(line) + " is not UTF-8", "Name the file's character set, as in TBLPROPERTIES ('serialization.encoding'='windows-1252')"
 	case width == 1:
 		return "", ""
-	case slices.ContainsFunc(fields, func(field []byte) bool { return isQuoted(field, line) }):
+	case slices.ContainsFunc(fields, func(field []byte) bool { return bytes.HasPrefix(field, []byte(`"`)) }):
 		return quote(line) + " has quoted fields, whose quotes were read as text", useCSV
+	case len(fields) == 1 && len(bytes.TrimSpace(line)) == 0 && len(line) > 0:
+		return "a blank line was read as a row", removeLines
 	case row == 0 && len(fields) == 1 && typical >= width:
 		return quote(line) + " has no delimiter, but was read as a row", isHeader
 	case len(fields) > width && len(fields[width]) > 0 && !c.takesRest && slices.ContainsFunc(rows, func(other [][]byte) bool { return len(other) == width }):
@@ -166,16 +168,11 @@ func mayNotBeText(column types.Field) bool {
 	return column.Type.Kind == types.KindBinary || column.Type.IsComplex()
 }
 
-// isQuoted reports whether field opens with a quote that something in its line could close.
-func isQuoted(field, line []byte) bool {
-	return len(field) > 0 && field[0] == '"' && bytes.Count(line, []byte(`"`)) > 1
-}
-
 func (r *reader) badField(bad Bad, column int) format.Problem {
 	row := r.table.rowAt(bad.First.Start)
 	what, cause := bad.Describe(r.table.chunk.Data, r.codec.columns[column].Name)
 	text := r.table.chunk.Data[bad.First.Start:bad.First.End()]
-	if cause == "" && r.firstLine > 0 && r.firstLine+int64(row) <= 3 && !bytes.ContainsAny(text, "0123456789") {
+	if cause == "" && r.firstLine == 1 && row <= 2 && !bytes.ContainsAny(text, "0123456789") {
 		cause = r.withHeader(row, isHeader)
 	}
 	return r.problem(row, what, cause)
