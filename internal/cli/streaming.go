@@ -72,7 +72,7 @@ func submitStreaming(ctx context.Context, parsed *streaming.Job, console job.Con
 	if err != nil {
 		return false, err
 	}
-	cluster := platform.NewCluster(parsed.Conf, files, streaming.Programs())
+	cluster := platform.NewCluster(parsed.Conf, files, streaming.EchoingPrograms(console.W))
 	defer cluster.Close()
 	cluster.Env().Budget.GovernProcess()
 	running := job.New(cluster, spec)

@@ -82,3 +82,19 @@ func FuzzBlocks(f *testing.F) {
 		}
 	})
 }
+
+// FuzzStreams requires only that no file makes a reader panic or hang, from its start or from its middle.
+func FuzzStreams(f *testing.F) {
+	for i, c := range All() {
+		packed, _ := c.Compress(nil, sample(4, 200))
+		f.Add(uint8(i), bytes.Repeat(packed, 2))
+	}
+	f.Fuzz(func(_ *testing.T, which uint8, data []byte) {
+		c, size := All()[int(which)%len(All())], int64(len(data))
+		if _, _ = c.Decompress(nil, data, 1<<20); c.Splittable() {
+			if piece, err := c.NewPiece(bytes.NewReader(data), size, size/3, size/2); err == nil {
+				_, _ = io.CopyN(io.Discard, piece, 1<<20)
+			}
+		}
+	})
+}

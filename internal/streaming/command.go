@@ -102,7 +102,7 @@ func (c *command) run(t *task.Context, in records, emit emitFunc) error {
 		Role: c.role, Line: c.line, Dir: dir, Env: env,
 		IgnoreExitStatus: !exitIsFailure.Get(t.Conf), ReporterPrefix: reporterPrefix.Get(t.Conf),
 		Counter: func(group, name string, n int64) { t.Counter(jobspec.Counter{Group: group, Name: name}).Add(n) },
-		Status:  t.SetMessage, Progress: t.Alive, Log: t.Log(),
+		Status:  t.SetMessage, Progress: t.Alive, Log: io.MultiWriter(t.Log(), c.console),
 	}, func(stdout io.Reader) error { return c.collect(t, stdout, emit) })
 	if err != nil {
 		return err

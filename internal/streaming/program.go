@@ -19,13 +19,19 @@ import (
 const programName = "streaming"
 
 // Programs returns what a process needs to run Streaming's tasks.
-func Programs() task.Programs {
+func Programs() task.Programs { return EchoingPrograms(io.Discard) }
+
+// EchoingPrograms is [Programs] for the submitter's process: as under Hadoop's local runner, what
+// commands print on stderr also goes to console, which must be safe for concurrent use.
+func EchoingPrograms(console io.Writer) task.Programs {
 	return task.Programs{programName: func(j *task.Job) (task.Program, error) {
 		plan, err := planOf(j.Spec.Payload)
 		if err != nil {
 			return nil, err
 		}
-		return newProgram(plan, j.Conf)
+		p, err := newProgram(plan, j.Conf)
+		p.console = console
+		return p, err
 	}}
 }
 
@@ -50,10 +56,12 @@ type program struct {
 	partition                 partitioner
 	order                     keyOrder
 	workDirs                  workDirs
+	console                   io.Writer
 }
 
 func newProgram(plan plan, cfg *conf.Conf) (*program, error) {
 	p := &program{plan: plan}
+	p.workDirs.showParent = strings.Contains(plan.Mapper+plan.Combiner+plan.Reducer, "../")
 	var errs [7]error
 	p.input, errs[0] = findInputFormat(plan, cfg)
 	p.output, errs[1] = findOutputFormat(plan, cfg)

@@ -16,6 +16,8 @@ import (
 // scratch files in it. So it gets one of links to the shipped files and, in a local job, to all
 // else in the submitter's directory.
 type workDirs struct {
+	showParent bool // a command names a file above the submitter's directory
+
 	mu        sync.Mutex
 	all, free []string
 }
@@ -45,6 +47,14 @@ func (w *workDirs) make(t *task.Context, local bool) (string, error) {
 		return "", err
 	}
 	w.all = append(w.all, dir)
+	if local && w.showParent {
+		if err := linkEntries("..", dir); err != nil {
+			return "", err
+		}
+		if dir, err = os.MkdirTemp(dir, "work"); err != nil {
+			return "", err
+		}
+	}
 	if t.FilesDir != "" {
 		if err := linkEntries(t.FilesDir, dir); err != nil {
 			return "", err

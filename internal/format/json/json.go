@@ -22,20 +22,15 @@ import (
 )
 
 type files struct {
-	*text.Layout
+	text.Container
 	columns    []types.Field
 	properties map[string]string
 }
 
-// New returns the format of s.
-func New(s *format.Storage) (format.Format, error) {
-	layout, err := text.NewLayout(s)
-	if err != nil {
-		return nil, err
-	}
-	f := &files{layout, s.Columns, s.Properties}
-	_, err = text.NewLiteralCodec(nil, s.Properties)
-	return f, err
+// New returns the format of s, whose records lie in container.
+func New(s *format.Storage, container text.Container) (format.Format, error) {
+	_, err := text.NewLiteralCodec(nil, s.Properties)
+	return &files{container, s.Columns, s.Properties}, err
 }
 
 func (f *files) is(property, value string) bool {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/format/formattest"
+	"github.com/howdah-mr/howdah/internal/format/text"
 	"github.com/howdah-mr/howdah/internal/types"
 )
 
@@ -29,7 +30,7 @@ func TestLines(t *testing.T) {
 		{"a:int", "{\n\"a\": 1\n}", "line 1: JsonSerDe needs one whole object on each line", 0},
 	} {
 		columns := formattest.Columns(t, c.columns)
-		f, err := New(&format.Storage{Columns: columns})
+		f, err := New(&format.Storage{Columns: columns}, new(text.Layout))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -43,7 +44,7 @@ func TestLines(t *testing.T) {
 
 // Most lines take the short cut for those that are like the one before, so it must agree with a full parser.
 func TestAgreesWithTheStandardLibrary(t *testing.T) {
-	f, err := New(&format.Storage{Columns: formattest.Columns(t, "a:string,a_rather_long_column_name:string,n:double")})
+	f, err := New(&format.Storage{Columns: formattest.Columns(t, "a:string,a_rather_long_column_name:string,n:double")}, new(text.Layout))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -25,15 +25,15 @@ import (
 const timeLimit = 10 * time.Second
 
 type files struct {
-	*text.Layout
+	text.Container
 	columns  []types.Field
 	codec    *text.Codec
 	pattern  *javatext.Regex
 	template string
 }
 
-// New returns the format of s.
-func New(s *format.Storage) (format.Format, error) {
+// New returns the format of s, whose records lie in container.
+func New(s *format.Storage, container text.Container) (format.Format, error) {
 	pattern, ok := s.Properties["input.regex"]
 	if !ok {
 		return nil, errors.New("RegexSerDe needs a pattern: add WITH SERDEPROPERTIES ('input.regex'='...')")
@@ -42,7 +42,7 @@ func New(s *format.Storage) (format.Format, error) {
 	if strings.EqualFold(s.Properties["input.regex.case.insensitive"], "true") {
 		flags = "(?si)"
 	}
-	f := &files{columns: s.Columns, template: s.Properties["output.format.string"]}
+	f := &files{Container: container, columns: s.Columns, template: s.Properties["output.format.string"]}
 	var err error
 	if f.pattern, err = javatext.CompileRegex(flags + pattern); err != nil {
 		return nil, fmt.Errorf("input.regex: %w", err)
@@ -52,9 +52,7 @@ func New(s *format.Storage) (format.Format, error) {
 			return nil, fmt.Errorf("column %s: RegexSerDe cannot hold %s", column.Name, column.Type)
 		}
 	}
-	if f.Layout, err = text.NewLayout(s); err == nil {
-		f.codec, err = text.NewLiteralCodec(s.Columns, s.Properties)
-	}
+	f.codec, err = text.NewLiteralCodec(s.Columns, s.Properties)
 	return f, err
 }
 

@@ -9,11 +9,8 @@ import (
 	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/format/avro"
 	"github.com/howdah-mr/howdah/internal/format/csv"
-	"github.com/howdah-mr/howdah/internal/format/json"
 	"github.com/howdah-mr/howdah/internal/format/orc"
 	"github.com/howdah-mr/howdah/internal/format/parquet"
-	"github.com/howdah-mr/howdah/internal/format/regex"
-	"github.com/howdah-mr/howdah/internal/format/sequence"
 	"github.com/howdah-mr/howdah/internal/format/text"
 )
 
@@ -30,8 +27,7 @@ func Find(s *format.Storage) (format.Format, error) {
 	case "TEXTFILE":
 		return findText(s)
 	case "SEQUENCEFILE":
-		codec, err := Delimited(s)
-		return sequence.NewTable(codec), err
+		return findSequenceFile(s)
 	case "RCFILE":
 		return findRCFile(s)
 	case "AVRO":
@@ -42,14 +38,15 @@ func Find(s *format.Storage) (format.Format, error) {
 }
 
 func findText(s *format.Storage) (format.Format, error) {
-	switch s.SerDe {
-	case openCSVSerDe, bizoCSVSerDe:
+	if s.SerDe == openCSVSerDe || s.SerDe == bizoCSVSerDe {
 		return csv.New(s)
-	case hiveSerDe + "JsonSerDe", contribSerDe + "JsonSerde", "org.apache.hive.hcatalog.data.JsonSerDe", "org.apache.hcatalog.data.JsonSerDe",
-		"org.openx.data.jsonserde.JsonSerDe", "com.cloudera.hive.serde.JSONSerDe":
-		return json.New(s)
-	case hiveSerDe + "RegexSerDe", contribSerDe + "RegexSerDe":
-		return regex.New(s)
+	}
+	if newFormat := lineSerDe(s.SerDe); newFormat != nil {
+		layout, err := text.NewLayout(s)
+		if err != nil {
+			return nil, err
+		}
+		return newFormat(s, layout)
 	}
 	codec, err := Delimited(s)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/format/formattest"
 )
 
@@ -15,16 +16,17 @@ func TestRowFormatsRoundTrip(t *testing.T) {
 		storedAs, serde string
 		settings        []string
 	}{
-		"sequence":        {"SEQUENCEFILE", "", nil},
-		"sequence values": {"SEQUENCEFILE", "", []string{codecKey, "snappy"}},
-		"sequence blocks": {"SEQUENCEFILE", "", []string{codecKey, "gzip", "mapred.output.compression.type", "BLOCK"}},
-		"rc binary":       {"RCFILE", "", nil},
-		"rc text":         {"RCFILE", hiveSerDe + "columnar.ColumnarSerDe", []string{codecKey, "lz4"}},
-		"avro":            {"AVRO", "", nil},
-		"avro deflate":    {"AVRO", "", []string{"avro.output.codec", "deflate"}},
-		"avro snappy":     {"AVRO", "", []string{"avro.output.codec", "snappy"}},
-		"avro zstandard":  {"AVRO", "", []string{"avro.output.codec", "zstandard"}},
-		"json":            {"JSONFILE", "", nil},
+		"sequence":         {"SEQUENCEFILE", "", nil},
+		"sequence values":  {"SEQUENCEFILE", "", []string{codecKey, "snappy"}},
+		"sequence blocks":  {"SEQUENCEFILE", "", []string{codecKey, "gzip", "mapred.output.compression.type", "BLOCK"}},
+		"rc binary":        {"RCFILE", "", nil},
+		"rc text":          {"RCFILE", hiveSerDe + "columnar.ColumnarSerDe", []string{codecKey, "lz4"}},
+		"avro":             {"AVRO", "", nil},
+		"avro deflate":     {"AVRO", "", []string{"avro.output.codec", "deflate"}},
+		"avro snappy":      {"AVRO", "", []string{"avro.output.codec", "snappy"}},
+		"avro zstandard":   {"AVRO", "", []string{"avro.output.codec", "zstandard"}},
+		"json in sequence": {"SEQUENCEFILE", hiveSerDe + "JsonSerDe", nil},
+		"json":             {"JSONFILE", "", nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -60,4 +62,28 @@ func TestRowFormatsRoundTrip(t *testing.T) {
 			formattest.Damage(t, f, data, len(storage.Columns), false)
 		})
 	}
+}
+
+// FuzzRowFormats requires only that no file makes a reader panic, hang or run out of memory.
+func FuzzRowFormats(f *testing.F) {
+	columns := formattest.Columns(f, formattest.EveryType)
+	var formats []format.Format
+	for i, name := range []string{"SEQUENCEFILE", "RCFILE", "AVRO", "JSONFILE"} {
+		storage, _ := StoredAs(name)
+		storage.Columns = columns
+		found, _ := Find(&storage)
+		formats = append(formats, found)
+		for _, compress := range []string{"false", "true"} {
+			cfg := conf.New("hive.exec.compress.output", compress, "mapred.output.compression.codec", "lzo", "mapred.output.compression.type", "BLOCK")
+			data, err := formattest.Write(found, cfg, formattest.Random(1, columns, 3))
+			if err != nil {
+				f.Fatal(err)
+			}
+			f.Add(uint8(i), data)
+		}
+	}
+	f.Fuzz(func(_ *testing.T, which uint8, data []byte) {
+		req := formattest.Whole(data, len(columns))
+		_, _ = formattest.ReadSplit(formats[int(which)%len(formats)], req, req.Length/2+1)
+	})
 }

@@ -1,11 +1,15 @@
 package registry
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/format/avro"
+	"github.com/howdah-mr/howdah/internal/format/json"
 	"github.com/howdah-mr/howdah/internal/format/rcfile"
+	"github.com/howdah-mr/howdah/internal/format/regex"
+	"github.com/howdah-mr/howdah/internal/format/sequence"
 	"github.com/howdah-mr/howdah/internal/format/text"
 	"github.com/howdah-mr/howdah/internal/types"
 )
@@ -14,6 +18,29 @@ const (
 	openCSVSerDe = hiveSerDe + "OpenCSVSerde"
 	bizoCSVSerDe = "com.bizo.hive.serde.csv.CSVSerde" // what OpenCSVSerde was made from
 )
+
+// lineSerDe returns how to make the format of a SerDe whose records any container can hold, or nil.
+func lineSerDe(class string) func(*format.Storage, text.Container) (format.Format, error) {
+	switch class {
+	case hiveSerDe + "JsonSerDe", contribSerDe + "JsonSerde", "org.apache.hive.hcatalog.data.JsonSerDe", "org.apache.hcatalog.data.JsonSerDe",
+		"org.openx.data.jsonserde.JsonSerDe", "com.cloudera.hive.serde.JSONSerDe":
+		return json.New
+	case hiveSerDe + "RegexSerDe", contribSerDe + "RegexSerDe":
+		return regex.New
+	}
+	return nil
+}
+
+func findSequenceFile(s *format.Storage) (format.Format, error) {
+	if newFormat := lineSerDe(s.SerDe); newFormat != nil {
+		return newFormat(s, sequence.NewContainer())
+	}
+	if s.SerDe == openCSVSerDe {
+		return nil, errors.New("OpenCSVSerde needs STORED AS TEXTFILE")
+	}
+	codec, err := Delimited(s)
+	return sequence.NewTable(codec), err
+}
 
 func findRCFile(s *format.Storage) (format.Format, error) {
 	switch s.SerDe {

@@ -1,6 +1,7 @@
 package sequence
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -13,16 +14,15 @@ import (
 	"github.com/howdah-mr/howdah/internal/vector"
 )
 
-// NewTable returns the format of a table whose rows are the values of SequenceFiles, as c encodes them. Keys are ignored.
-func NewTable(c *text.Codec) format.Format { return table{"SEQUENCEFILE", c} }
+// Container is the [text.Container] of a table whose records are the values of SequenceFiles. Keys are ignored.
+type Container struct{ blockfile.Kind }
 
-type table struct {
-	blockfile.Kind
-	codec *text.Codec
-}
+// NewContainer returns the container.
+func NewContainer() Container { return Container{"SEQUENCEFILE"} }
 
-func (t table) Open(req *format.Request) (format.Reader, error) {
-	if err := t.Check(req.File); err != nil {
+// OpenLines implements [text.Container].
+func (c Container) OpenLines(req *format.Request) (text.Source, error) {
+	if err := c.Check(req.File); err != nil {
 		return nil, err
 	}
 	r, err := NewReader(req.File, req.File.Size(), req.Start, req.Length)
@@ -32,7 +32,36 @@ func (t table) Open(req *format.Request) (format.Reader, error) {
 	if r.Value != Text && r.Value != Bytes {
 		return nil, fmt.Errorf("the file's values are %s, but a table's rows must be Text or BytesWritable", r.Value)
 	}
-	return t.codec.With(req.Conf).NewRecordReader(&values{reader: r}, req), nil
+	return &values{reader: r}, nil
+}
+
+// CreateLines implements [text.Container].
+func (Container) CreateLines(w io.Writer, cfg *conf.Conf, _ string, appendLines func([]byte, *vector.Batch) ([]byte, error)) (format.Writer, error) {
+	var lines []byte
+	return newRowWriter(w, cfg, func(to []byte, b *vector.Batch, row int) (_ []byte, err error) {
+		if row == 0 {
+			lines, err = appendLines(nil, b)
+		}
+		var line []byte
+		line, lines, _ = bytes.Cut(lines, []byte("\n"))
+		return append(to, line...), err
+	})
+}
+
+// NewTable returns the format of such a table whose rows c encodes.
+func NewTable(c *text.Codec) format.Format { return table{NewContainer(), c} }
+
+type table struct {
+	Container
+	codec *text.Codec
+}
+
+func (t table) Open(req *format.Request) (format.Reader, error) {
+	source, err := t.OpenLines(req)
+	if err != nil {
+		return nil, err
+	}
+	return t.codec.With(req.Conf).NewRecordReader(source, req), nil
 }
 
 // values gathers records into chunks.
@@ -66,20 +95,27 @@ func (v *values) Next() (text.Chunk, error) {
 func (v *values) Close() error { return nil }
 
 func (t table) Create(w io.Writer, cfg *conf.Conf) (format.Writer, error) {
+	return newRowWriter(w, cfg, t.codec.With(cfg).NewEncoder().AppendRecord)
+}
+
+// A rowEncoder is called for the rows of a batch in order.
+type rowEncoder func(to []byte, b *vector.Batch, row int) ([]byte, error)
+
+func newRowWriter(w io.Writer, cfg *conf.Conf, encode rowEncoder) (format.Writer, error) {
 	compression, err := text.OutputCodec(cfg)
-	return &rowWriter{Writer: NewWriter(w, NewHeader(Bytes, Text, compression, cfg)), encoder: t.codec.With(cfg).NewEncoder()}, err
+	return &rowWriter{Writer: NewWriter(w, NewHeader(Bytes, Text, compression, cfg)), encode: encode}, err
 }
 
 type rowWriter struct {
 	*Writer
-	encoder       *text.Encoder
+	encode        rowEncoder
 	record, value []byte
 }
 
 func (w *rowWriter) Write(b *vector.Batch) (err error) {
 	emptyKey := make([]byte, 4)
 	for row := 0; row < b.Rows && err == nil; row++ {
-		if w.record, err = w.encoder.AppendRecord(w.record[:0], b, row); err == nil {
+		if w.record, err = w.encode(w.record[:0], b, row); err == nil {
 			w.value = writable.AppendText(w.value[:0], w.record)
 			err = w.Append(emptyKey, w.value)
 		}

@@ -10,7 +10,9 @@ import (
 
 	"github.com/howdah-mr/howdah/internal/codec"
 	"github.com/howdah-mr/howdah/internal/codec/lines"
+	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/format"
+	"github.com/howdah-mr/howdah/internal/fs"
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
 )
@@ -27,6 +29,17 @@ func NewLiteralCodec(columns []types.Field, properties map[string]string) (*Code
 		"serialization.null.format": strings.Repeat("\xff\x00", 100), // which no text holds
 		"timestamp.formats":         properties["timestamp.formats"],
 	})
+}
+
+// A Container keeps records in files, whatever their SerDe. [Layout] is the one of text files.
+type Container interface {
+	Splittable(path string) bool
+	Suffix(cfg *conf.Conf) string
+	Check(file fs.File) error
+	CountRows(file fs.File) (int64, error)
+	Summarize(file fs.File, columns []int) (*format.Summary, error)
+	OpenLines(req *format.Request) (Source, error)
+	CreateLines(w io.Writer, cfg *conf.Conf, names string, appendLines func([]byte, *vector.Batch) ([]byte, error)) (format.Writer, error)
 }
 
 // Rows is a chunk that a SerDe has cut into records and fields.
@@ -134,7 +147,7 @@ func (r *fieldReader) Column(i int, rows vector.Selection) (*vector.Vector, erro
 // RecordError returns an error about the record at offset in the file that req reads.
 func RecordError(req *format.Request, offset int64, what string, record []byte) error {
 	place := fmt.Sprintf("the line at byte %d", offset)
-	if line := format.LineAt(req.File, offset); line > 0 && codec.ForFile(req.Path) == nil {
+	if line := format.LineAt(req.File, offset); line > 0 && codec.ForFile(req.Path) == nil && format.CheckMagic(req.File, "TEXTFILE") == nil {
 		place = fmt.Sprintf("line %d", line)
 	}
 	record, _ = lines.Cut(record)

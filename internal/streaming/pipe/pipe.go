@@ -19,7 +19,7 @@ import (
 	"time"
 )
 
-// A Command describes a child. Only Line is required. The functions are called from one goroutine at a time.
+// A Command describes a child. Only Line is required.
 type Command struct {
 	Role string   // what errors call it: "mapper", "script"
 	Line string   // as the user wrote it; see [Split]
@@ -30,7 +30,7 @@ type Command struct {
 	ReporterPrefix   string                                 // "reporter:" if empty
 	Counter          func(group, name string, amount int64) // for reporter:counter: lines
 	Status           func(text string)                      // for reporter:status: lines
-	Progress         func()                                 // for any line on stderr
+	Progress         func()                                 // for any line on stderr and any Write; it must be safe for concurrent use
 	Log              io.Writer                              // gets the other lines on stderr
 }
 
@@ -53,6 +53,8 @@ type Process struct {
 	ended                 atomic.Bool
 	watchers              sync.WaitGroup // the child's end, and its output
 	exit                  error
+	started               time.Time
+	written               int
 	stderrTail            chan string
 	finish                func() error
 }
@@ -60,7 +62,7 @@ type Process struct {
 // Start starts the command, and drain in a goroutine of its own with the child's standard output.
 // If drain fails or ctx ends, the child is killed and Wait returns that error.
 func Start(ctx context.Context, command Command, drain func(stdout io.Reader) error) (*Process, error) {
-	p := &Process{command: command, stderrTail: make(chan string, 1)}
+	p := &Process{command: command, started: time.Now(), stderrTail: make(chan string, 1)}
 	if err := p.start(); err != nil {
 		p.closePipes()
 		return nil, fmt.Errorf("%s: cannot start: %w", command.describe(), err)
@@ -115,7 +117,6 @@ func (p *Process) start() error {
 	if err := errors.Join(errs[:]...); err != nil {
 		return err
 	}
-	widen(theirs[0])
 	widen(theirs[1])
 	p.child = &exec.Cmd{
 		Path: file, Args: args, Dir: p.command.Dir, Env: env,
@@ -162,6 +163,14 @@ func (r lingeringReader) Read(b []byte) (int, error) {
 // Write sends b to the child's standard input, unbuffered.
 func (p *Process) Write(b []byte) (int, error) {
 	n, err := p.stdin.Write(b)
+	// Only a fast reader gets a wide pipe: a slow one would work through it for so long that it seemed hung.
+	const proof, within = 1 << 20, 5 * time.Second
+	if p.written += n; p.written-n < proof && p.written >= proof && time.Since(p.started) < within {
+		widen(p.stdin)
+	}
+	if p.command.Progress != nil {
+		p.command.Progress()
+	}
 	if errors.Is(err, syscall.EPIPE) || errors.Is(err, os.ErrDeadlineExceeded) {
 		err = ErrStoppedReading
 	}
