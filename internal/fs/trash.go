@@ -13,6 +13,9 @@ import (
 var TrashInterval = conf.Duration("fs.trash.interval", 0, time.Minute,
 	"Minutes for which `fs -rm` keeps what it removes in the trash; 0 removes at once.")
 
+var tableInterval = conf.Duration("howdah.sql.trash.interval", 7*24*time.Hour, time.Minute,
+	"Minutes for which the files of dropped tables and partitions stay in the trash, unless a NameNode empties it.")
+
 // A Trash keeps removed files for a while, in Hadoop's layout: new arrivals lie in Current under
 // their full path, and Current later becomes a checkpoint named after the time, which expires.
 type Trash struct {
@@ -26,8 +29,10 @@ const (
 )
 
 // TrashFor returns the user's trash in the file system of p: /user/<name>/.Trash, or for this
-// machine's files, trash in howdah's home.
-func TrashFor(p Path, keep time.Duration) (Trash, error) {
+// machine's files, trash in howdah's home. Removed files and dropped tables share it, so it
+// keeps all for the longer of their two intervals.
+func TrashFor(p Path, cfg *conf.Conf) (Trash, error) {
+	keep := max(TrashInterval.Get(cfg), tableInterval.Get(cfg))
 	if p.FS.URI() != LocalURI {
 		return Trash{Path{p.FS, "/user/" + p.FS.User() + "/.Trash"}, keep}, nil
 	}

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	iofs "io/fs"
+	"os"
 	"os/user"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/howdah-mr/howdah/internal/fs"
+	"github.com/howdah-mr/howdah/internal/fs/local"
 )
 
 func mkdir(c *call, args []string) error {
@@ -41,6 +43,8 @@ func rm(c *call, args []string) error {
 			return it.fault(isDirectory)
 		case it.Path.Name == "/":
 			return it.fault("Is the root of its file system")
+		case holdsOurs(it.Path) && !it.IsLink:
+			return it.fault("Holds your home or working directory on this machine; if a cluster's path is meant, set howdah.fs.root=DIR")
 		}
 		dropChecksumFile(it.Path)
 		if trashed, err := c.moveToTrash(it.Path); err != nil {
@@ -56,13 +60,12 @@ func rm(c *call, args []string) error {
 	})
 }
 
-// trashFor returns the trash of p's file system. A NameNode's own interval wins over ours.
-func (c *call) trashFor(p fs.Path) (fs.Trash, error) {
-	keep, err := p.FS.TrashInterval()
-	if err != nil {
-		return fs.Trash{}, err
-	}
-	return fs.TrashFor(p, cmp.Or(keep, fs.TrashInterval.Get(c.Conf)))
+// holdsOurs reports whether p is, or lies above, the user's local home or working directory. A script
+// that removes such a path was written for a cluster, or has an empty variable in it.
+func holdsOurs(p fs.Path) bool {
+	home, _ := os.UserHomeDir() // either may be unknown
+	workDir, _ := os.Getwd()
+	return p.FS.URI() == fs.LocalURI && (p.Contains(local.Path(home)) || p.Contains(local.Path(workDir)))
 }
 
 // moveToTrash reports false if p is to be deleted outright.
@@ -70,8 +73,11 @@ func (c *call) moveToTrash(p fs.Path) (bool, error) {
 	if c.has("skipTrash") {
 		return false, nil
 	}
-	trash, err := c.trashFor(p)
-	if err != nil || trash.Keep <= 0 || trash.Dir.Contains(p) {
+	if onServer, err := p.FS.TrashInterval(); err != nil || max(onServer, fs.TrashInterval.Get(c.Conf)) <= 0 {
+		return false, err
+	}
+	trash, err := fs.TrashFor(p, c.Conf)
+	if err != nil || trash.Dir.Contains(p) {
 		return false, err
 	}
 	place, err := trash.Put(p)
@@ -103,15 +109,18 @@ func expunge(c *call, _ []string) error {
 	if err != nil {
 		return err
 	}
-	trash, err := c.trashFor(root)
+	trash, err := fs.TrashFor(root, c.Conf)
 	switch {
 	case err != nil:
 		return err
 	case c.has("immediate"):
 		return trash.Dir.RemoveAll()
-	case trash.Keep == 0:
-		return nil // dropped tables lie there too, for an interval of their own
 	}
+	onServer, err := root.FS.TrashInterval()
+	if err != nil {
+		return err
+	}
+	trash.Keep = cmp.Or(onServer, trash.Keep)
 	return errors.Join(trash.Expire(time.Now()), trash.Checkpoint(time.Now()))
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
 	"strings"
 
 	"github.com/howdah-mr/howdah/internal/codec/lines"
@@ -202,20 +201,9 @@ func (c *command) cut(line []byte) (key, value []byte) {
 
 // environment returns what Hadoop gives a command beyond the task's own environment.
 func (c *command) environment(t *task.Context) ([]string, error) {
-	cfg := t.Conf.Clone()
-	for name, value := range map[string]string{
-		"mapreduce.job.id": string(t.ID.Job), "mapreduce.job.name": t.Spec.Name, "mapreduce.job.user.name": t.Spec.User,
-		"mapreduce.task.id": t.ID.TaskID.String(), "mapreduce.task.attempt.id": t.ID.String(),
-		"mapreduce.task.partition": strconv.Itoa(t.ID.Index), "mapreduce.task.ismap": strconv.FormatBool(t.ID.Kind == jobspec.Map),
-		"mapreduce.task.output.dir": t.OutputDir().String(), "mapreduce.output.fileoutputformat.outputdir": t.Spec.OutputDir,
-	} {
-		cfg.Set(name, value)
-	}
-	if pieces := t.Split.Pieces; len(pieces) > 0 {
-		cfg.Set("mapreduce.map.input.file", pieces[0].Path)
-		cfg.Set("mapreduce.map.input.start", strconv.FormatInt(pieces[0].Start, 10))
-		cfg.Set("mapreduce.map.input.length", strconv.FormatInt(pieces[0].Length, 10))
-	}
+	cfg := t.Settings()
+	cfg.Set("mapreduce.task.output.dir", t.OutputDir().String())
+	cfg.Set("mapreduce.output.fileoutputformat.outputdir", t.Spec.OutputDir)
 	if _, local := t.OutputDir().Local(); local { // for a command that writes files of its own there
 		if err := t.OutputDir().MkdirAll(); err != nil {
 			return nil, err

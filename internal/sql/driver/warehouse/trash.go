@@ -5,12 +5,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/fs"
 )
-
-var trashKeep = conf.Duration("howdah.sql.trash.interval", 7*24*time.Hour, time.Minute,
-	"Minutes for which the files of dropped tables and partitions stay in the trash, unless a NameNode empties it.")
 
 // ownTrash names a trash that only howdah fills, and so may empty.
 const ownTrash = ".HowdahTrash"
@@ -48,7 +44,7 @@ func (w *Warehouse) fillTrash(discarded []step) error {
 // trashFor returns a trash that expires, and that a rename can reach: a table is never copied to be dropped.
 func (w *Warehouse) trashFor(s step) (fs.Trash, error) {
 	system := s.to.FS
-	trash, err := fs.TrashFor(s.to, trashKeep.Get(w.Conf))
+	trash, err := fs.TrashFor(s.to, w.Conf)
 	if system.URI() == fs.LocalURI {
 		if trash.Dir = (fs.Path{FS: system, Name: w.home}).Join("trash"); !sameDisk(w.home, s.from.Name) {
 			trash.Dir = s.to.Dir().Join(ownTrash)
