@@ -19,7 +19,8 @@ const (
 )
 
 // GobEncode exists because gob leaves out a float that equals zero, and so would lose the sign of -0.
-func (v Value) GobEncode() ([]byte, error) { return v.appendEncoded(nil), nil }
+// It would leave out a zero value of a type with a value receiver too.
+func (v *Value) GobEncode() ([]byte, error) { return v.appendEncoded(nil), nil }
 
 func (v Value) appendEncoded(data []byte) []byte {
 	for _, word := range [valueWords]uint64{
