@@ -120,10 +120,7 @@ func (b *binder) macro(c *syntax.Call, m *syntax.CreateMacro, args []plan.Expr) 
 		args[i] = b.cast(c, args[i], p.Type)
 	}
 	within(c, "macro "+m.Name, func() { e = b.macroBody(m, args) })
-	plan.Inspect(e, func(plan.Expr) bool { // a parameter may be named many times
-		b.spend(c, 1)
-		return true
-	})
+	b.weigh(c, e, 1)
 	return e
 }
 

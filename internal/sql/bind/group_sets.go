@@ -44,9 +44,7 @@ func (b *binder) aggregateSets(at syntax.Node, g *grouping, input plan.Node) pla
 	for i, operand := range operands.Outputs {
 		expanded.add(plan.Assignment{Column: expand.Out[i], Expr: operand.Column.Ref()})
 	}
-	result := plan.MapExprs(node, func(e plan.Expr) plan.Expr {
-		return expanded.apply(e, func(ref *plan.Ref) plan.Expr { return ref })
-	})
+	result := plan.MapExprs(node, func(e plan.Expr) plan.Expr { return expanded.apply(e, keepRef) })
 	if !padded {
 		return result
 	}

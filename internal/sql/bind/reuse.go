@@ -16,19 +16,43 @@ const (
 
 // reuse returns what body makes of operand, which it may name the given number of times.
 func (b *binder) reuse(in place, at syntax.Node, operand plan.Expr, times int, body func(plan.Expr) plan.Expr) plan.Expr {
-	volatile := false
-	plan.Inspect(operand, func(e plan.Expr) bool {
-		b.spend(at, times) // nesting multiplies the size of the tree without any more being bound
-		call, ok := e.(*plan.Call)
-		volatile = volatile || ok && b.volatileNames[call.Name]
-		return true
-	})
-	if !volatile || !in.scope.ofBlock {
+	b.weigh(at, operand, times)
+	if !in.scope.ofBlock || !b.isVolatile(operand) {
 		return body(operand)
 	}
 	b.hasLets = true
 	result := body(plan.Column{ID: letVariable, Name: "operand", Type: operand.ResultType()}.Ref())
 	return &plan.Call{Name: formLet, Args: []plan.Expr{operand, result}, Type: result.ResultType()}
+}
+
+// weigh counts copies of e against the statement's limit: nesting multiplies them without any more being bound.
+func (b *binder) weigh(at syntax.Node, e plan.Expr, copies int) {
+	plan.Inspect(e, func(plan.Expr) bool {
+		b.spend(at, copies)
+		return true
+	})
+}
+
+func (b *binder) isVolatile(e plan.Expr) bool {
+	return b.volatile > 0 && contains(e, func(e plan.Expr) bool {
+		call, ok := e.(*plan.Call)
+		return ok && b.volatileNames[call.Name]
+	})
+}
+
+// filterOutputs applies HAVING or QUALIFY. If the condition tests an output such as rand() AS r,
+// that is computed first, so that the value shown is the one that was tested.
+func (b *binder) filterOutputs(k *block, order *ordering, node plan.Node, condition plan.Expr) plan.Node {
+	for i, o := range k.outputs {
+		if !b.isVolatile(o.expr) || !contains(condition, func(e plan.Expr) bool { return plan.Equal(e, o.expr) }) {
+			continue
+		}
+		value := b.assign(o.name, o.expr)
+		computed := newSubstitution([]plan.Assignment{value})
+		order.rewrite(func(_ syntax.Node, e plan.Expr) plan.Expr { return computed.apply(e, keepRef) })
+		node, condition, k.outputs[i].expr = extend(node, value), computed.apply(condition, keepRef), value.Column.Ref()
+	}
+	return filter(node, condition)
 }
 
 // hoistLets computes the operand of each let in the nodes from top down to input, which it leaves alone.

@@ -73,7 +73,8 @@ func (b *binder) selectItems(k *block, node plan.Node, s *syntax.Select, items [
 		k.windows.rewrite(lift)
 		order.rewrite(lift)
 	}
-	node = filter(b.stackWindows(&k.windows, filter(node, having)), qualify)
+	node = b.filterOutputs(k, order, node, having)
+	node = b.filterOutputs(k, order, b.stackWindows(&k.windows, node), qualify)
 	return b.project(k, node, s, order)
 }
 

@@ -63,6 +63,24 @@ func (s *substitution) apply(e plan.Expr, rest func(*plan.Ref) plan.Expr) plan.E
 	return e
 }
 
+func keepRef(ref *plan.Ref) plan.Expr { return ref }
+
+// contains reports whether some part of e, outside the plans of its subqueries, matches.
+func contains(e plan.Expr, match func(plan.Expr) bool) (found bool) {
+	plan.Inspect(e, func(e plan.Expr) bool {
+		found = found || match(e)
+		return !found
+	})
+	return found
+}
+
+func hasSubquery(e plan.Expr) bool {
+	return contains(e, func(e plan.Expr) bool {
+		_, ok := e.(*plan.Subquery)
+		return ok
+	})
+}
+
 func mapPlan(n plan.Node, f func(plan.Expr) plan.Expr) plan.Node {
 	return plan.MapExprs(plan.MapInputs(n, func(input plan.Node) plan.Node { return mapPlan(input, f) }), f)
 }

@@ -109,15 +109,6 @@ func (b *binder) stackWindows(w *windowing, input plan.Node) plan.Node {
 	return input
 }
 
-func hasSubquery(e plan.Expr) (found bool) {
-	plan.Inspect(e, func(e plan.Expr) bool {
-		_, is := e.(*plan.Subquery)
-		found = found || is
-		return !found
-	})
-	return found
-}
-
 // windowOnly lists the functions that need OVER.
 var windowOnly = []string{"row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "ntile", "first_value", "last_value", "lead", "lag"}
 
