@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/sql/driver"
@@ -31,8 +32,8 @@ func newSQLCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sql [-e SQL | -f FILE] [flags]",
 		Short: "Run HiveQL, with the flags of the hive command",
-		Long: "Run HiveQL from the command line, a file or standard input. Rows go to standard output and all else to\n" +
-			"standard error. The first error ends the run. Long flags also work with one dash.",
+		Long: "Run HiveQL from the command line, a file, standard input or, on a terminal, a shell. Rows go to standard\n" +
+			"output and all else to standard error. The first error ends the run. Long flags also work with one dash.",
 		Example: "  howdah sql -e 'SHOW TABLES'\n  howdah sql -S -f daily.hql --hivevar day=2026-05-01 > report.tsv",
 		// Hive's flags may have one dash.
 		DisableFlagParsing: true,
@@ -48,22 +49,29 @@ func newSQLCommand() *cobra.Command {
 		if flags.plan != "" {
 			return driver.RunPlan(cmd.Context(), flags.plan, cmd.InOrStdin(), cmd.OutOrStdout())
 		}
-		return runSQL(cmd, flags)
+		return runSQL(cmd.Context(), flags)
 	}
 	return cmd
 }
 
-func runSQL(cmd *cobra.Command, flags *sqlFlags) error {
+// An sqlRun is one run of the command.
+type sqlRun struct {
+	*sqlFlags
+	session *driver.Session
+	results driver.Results
+	stderr  io.Writer
+}
+
+func runSQL(ctx context.Context, flags *sqlFlags) error {
 	// A closed pipe must come back as an error, so that the session can tidy up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	ctx := cmd.Context()
-	session, err := openSession(cmd, flags)
-	if err != nil {
+	r := &sqlRun{sqlFlags: flags, stderr: os.Stderr}
+	if err := r.open(ctx); err != nil {
 		return err
 	}
-	err = runSession(cmd, session, flags)
-	if closeErr := session.Close(); closeErr != nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), "howdah:", closeErr) // the statements stand, so the status is theirs
+	err := r.run(ctx)
+	if closeErr := r.session.Close(); closeErr != nil {
+		fmt.Fprintln(r.stderr, "howdah:", closeErr) // the statements stand, so the status is theirs
 	}
 	if _, chosen := errors.AsType[*exitError](err); chosen {
 		return err
@@ -74,82 +82,102 @@ func runSQL(cmd *cobra.Command, flags *sqlFlags) error {
 	case err != nil && ctx.Err() != nil:
 		return context.Cause(ctx)
 	case err != nil && !errors.Is(err, driver.ErrQuit):
-		fmt.Fprintln(cmd.ErrOrStderr(), driver.Report(err))
+		fmt.Fprintln(r.stderr, driver.Report(err))
 		return exitWith(driver.ExitStatus(err), nil)
-	case session.Ignored() > 0:
-		return fmt.Errorf("%d command(s) failed, and hive.cli.errors.ignore let the script go on", session.Ignored())
+	case r.session.Ignored() > 0:
+		return fmt.Errorf("%d command(s) failed, and hive.cli.errors.ignore let the script go on", r.session.Ignored())
 	}
 	return nil
 }
 
-func openSession(cmd *cobra.Command, flags *sqlFlags) (*driver.Session, error) {
+func (r *sqlRun) isShell() bool {
+	return !r.hasSQL && r.file == "" && term.IsTerminal(int(os.Stdin.Fd())) && isTerminal(os.Stdout)
+}
+
+func (r *sqlRun) open(ctx context.Context) error {
 	cfg, err := conf.Load()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for name, value := range flags.settings {
+	for name, value := range r.settings {
 		cfg.Set(name, value)
 	}
-	options := driver.Options{
-		Conf: cfg, Variables: flags.variables, Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(),
-		Silent: flags.silent, Echo: flags.verbose, OwnsProcess: true,
+	if r.results, err = newResults(os.Stdout, r.output); err != nil {
+		return exitWith(exitBadFlag, err)
+	}
+	if r.output.format == "" && r.isShell() {
+		r.results = newShellResults(os.Stdout)
+	}
+	options := driver.Options{Conf: cfg, Variables: r.variables, Stdout: os.Stdout, Silent: r.silent, Echo: r.verbose, OwnsProcess: true}
+	if !r.silent && isTerminal(os.Stderr) {
+		bars := &progress{terminal: os.Stderr}
+		r.stderr, r.results, options.Observe = bars, belowProgress{r.results, bars}, bars.observe
 	}
 	if self, err := os.Executable(); err == nil {
 		options.Child = []string{self, "sql", "-plan"}
 	}
-	return driver.Open(cmd.Context(), options)
+	options.Stderr = r.stderr
+	r.session, err = driver.Open(ctx, options)
+	return err
 }
 
-// runSession follows Hive's order: the database, the init files, then the script.
-func runSession(cmd *cobra.Command, session *driver.Session, flags *sqlFlags) error {
-	ctx, printer := cmd.Context(), driver.NewPrinter(cmd.OutOrStdout())
-	runFile := func(name string) error {
-		script, err := session.ReadScript(name)
-		if err != nil {
-			return exitWith(exitNoScript, fmt.Errorf("read the script: %w", err))
-		}
-		return session.Run(ctx, name, script, printer)
-	}
-	if flags.database != "" {
-		if err := session.Run(ctx, "--database", "USE "+syntax.Quote(flags.database), printer); err != nil {
+// run follows Hive's order: the database, the init files, then the script.
+func (r *sqlRun) run(ctx context.Context) error {
+	if r.database != "" {
+		if err := r.session.Run(ctx, "--database", "USE "+syntax.Quote(r.database), r.results); err != nil {
 			return err
 		}
 	}
-	wasSilent := session.SetSilent(true)
-	for _, name := range initFiles(flags.init) {
-		if err := runFile(name); err != nil {
+	wasSilent := r.session.SetSilent(true)
+	for _, name := range initFiles(r.init) {
+		if err := r.runFile(ctx, name); err != nil {
 			return err
 		}
 	}
-	session.SetSilent(wasSilent)
+	r.session.SetSilent(wasSilent)
 	switch {
-	case flags.hasSQL:
-		return session.Run(ctx, "", flags.sql, printer)
-	case flags.file != "":
-		return runFile(flags.file)
+	case r.hasSQL:
+		return r.session.Run(ctx, "", r.sql, r.results)
+	case r.file != "":
+		return r.runFile(ctx, r.file)
+	case r.isShell():
+		return r.runShell(ctx)
 	}
-	return runInput(cmd, session, printer)
+	script, err := unlessDone(ctx, func() (string, error) {
+		data, err := io.ReadAll(os.Stdin)
+		if err != nil {
+			return "", err
+		}
+		return driver.DecodeScript(data)
+	})
+	if err != nil {
+		return err
+	}
+	return r.session.Run(ctx, "", script, r.results)
 }
 
-func runInput(cmd *cobra.Command, session *driver.Session, printer driver.Results) error {
-	type input struct {
-		script string
-		err    error
+func (r *sqlRun) runFile(ctx context.Context, name string) error {
+	script, err := r.session.ReadScript(name)
+	if err != nil {
+		return exitWith(exitNoScript, fmt.Errorf("read the script: %w", err))
 	}
-	read := make(chan input, 1)
+	return r.session.Run(ctx, name, script, r.results)
+}
+
+// unlessDone waits for a read that cannot be cancelled, or else for ctx.
+func unlessDone(ctx context.Context, read func() (string, error)) (string, error) {
+	var text string
+	done := make(chan error, 1)
 	go func() {
-		data, readErr := io.ReadAll(cmd.InOrStdin())
-		script, err := driver.DecodeScript(data)
-		read <- input{script, errors.Join(readErr, err)}
+		var err error
+		text, err = read()
+		done <- err
 	}()
 	select {
-	case <-cmd.Context().Done():
-		return context.Cause(cmd.Context())
-	case in := <-read:
-		if in.err != nil {
-			return in.err
-		}
-		return session.Run(cmd.Context(), "", in.script, printer)
+	case <-ctx.Done():
+		return "", context.Cause(ctx)
+	case err := <-done:
+		return text, err
 	}
 }
 

@@ -15,6 +15,7 @@ type sqlFlags struct {
 	init                  []string
 	settings, variables   assignments
 	silent, verbose, help bool
+	output                outputOptions
 	plan                  string
 }
 
@@ -30,6 +31,10 @@ func declareSQLFlags(set *pflag.FlagSet) *sqlFlags {
 	set.VarP(f.variables, "define", "d", "the same as --hivevar")
 	set.BoolVarP(&f.silent, "silent", "S", false, "print only rows, warnings and errors")
 	set.BoolVarP(&f.verbose, "verbose", "v", false, "print each statement before it runs")
+	set.StringVar(&f.output.format, "outputformat", "", "print rows as hive does, or in Beeline's `FORMAT`: table, vertical, csv2, tsv2, dsv or json")
+	set.BoolVar(&f.output.header, "showHeader", true, "start Beeline's formats with the columns' names")
+	set.BoolVar(&f.output.nullIsEmpty, "nullemptystring", false, "print nothing for NULL in Beeline's formats")
+	set.StringVar(&f.output.delimiter, "delimiterForDSV", "|", "separate the values of dsv with `TEXT`")
 	set.BoolVarP(&f.help, "help", "H", false, "print this help")
 	set.StringVar(&f.plan, "plan", "", "submit the job in a file, for hive.exec.submitviachild")
 	set.Lookup("plan").Hidden = true

@@ -23,8 +23,16 @@ type driver struct {
 	text    string
 	results Results
 
-	fetched int64  // rows
-	ok      func() // says OK, which comes before the rows
+	fetched int64 // rows
+	saidOK  bool
+}
+
+// ok says OK once, which comes before the rows.
+func (d *driver) ok() {
+	if !d.saidOK {
+		d.saidOK = true
+		d.progress("OK")
+	}
 }
 
 // runSQL runs a statement, between the console lines with which Hive frames one.
@@ -46,13 +54,7 @@ func (s *Session) runSQL(ctx context.Context, at syntax.Pos, text string, undefi
 	if _, inserts := statement.(*syntax.Insert); !inserts {
 		s.warehouse.Tidy()
 	}
-	said := false
-	d := &driver{session: s, at: at, text: text, results: results, ok: func() {
-		if !said {
-			said = true
-			s.console.info("OK")
-		}
-	}}
+	d := &driver{session: s, at: at, text: text, results: results}
 	if err := d.run(ctx, statement); err != nil {
 		return failure(at, codeOther, err)
 	}
@@ -86,7 +88,7 @@ func (d *driver) run(ctx context.Context, statement syntax.Statement) error {
 // runNested runs a statement on behalf of this one, and returns its rows.
 func (d *driver) runNested(ctx context.Context, statement syntax.Statement) ([][]string, error) {
 	var rows Collector
-	nested := &driver{session: d.session, at: d.at, text: d.text, results: &rows, ok: func() {}}
+	nested := &driver{session: d.session, at: d.at, text: d.text, results: &rows, saidOK: true}
 	err := nested.run(ctx, statement)
 	return rows.Cells, err
 }

@@ -70,6 +70,20 @@ func Report(err error) string {
 	return "FAILED: " + title + err.Error()
 }
 
+// Place returns where in its script the command failed, if that is known.
+func Place(err error) syntax.Pos {
+	if e, ok := errors.AsType[*bind.Error](err); ok {
+		return e.Pos
+	}
+	if e, ok := errors.AsType[*syntax.Error](err); ok {
+		return e.Pos
+	}
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Pos
+	}
+	return syntax.Pos{}
+}
+
 // ExitStatus returns what Hive would exit with after err, except that it is never 0.
 func ExitStatus(err error) int {
 	_, code := classify(err)

@@ -125,9 +125,9 @@ func newQueryID() string {
 }
 
 // progress prints one of Hive's lines about jobs, unless the caller follows them itself.
-func (e *execution) progress(format string, args ...any) {
-	if e.session.options.Observe == nil {
-		e.session.console.info(format, args...)
+func (d *driver) progress(format string, args ...any) {
+	if d.session.options.Observe == nil {
+		d.session.console.info(format, args...)
 	}
 }
 

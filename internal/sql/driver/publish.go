@@ -56,9 +56,9 @@ var errNeedsExclusive = errors.New("the change needs the table to itself")
 // publish locks the target and commits the delivery.
 func (d *driver) publish(ctx context.Context, dv *delivery) error {
 	if dv.directory {
-		d.session.console.info("Moving data to directory %s", dv.dir)
+		d.progress("Moving data to directory %s", dv.dir)
 	} else {
-		d.session.console.info("Loading data to table %s", dv.Table)
+		d.progress("Loading data to table %s", dv.Table)
 	}
 	mode := warehouse.Exclusive
 	if dv.addsOneFile() {

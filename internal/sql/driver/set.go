@@ -123,7 +123,7 @@ func (s *Session) settings(defaults bool) []string {
 	}
 	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		if !s.isSecret(name) {
+		if !s.IsSecret(name) {
 			lines = append(lines, name+"="+all[name])
 		}
 	}

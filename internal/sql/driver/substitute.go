@@ -77,13 +77,14 @@ func (s *Session) substitute(text string) (string, undefinedVariables, error) {
 	return "", nil, fmt.Errorf("variables are nested more than %d deep; does one refer to itself?", substituteDepth.Get(s.conf))
 }
 
-func (s *Session) isSecret(name string) bool {
+// IsSecret reports whether the setting or variable called name holds a credential.
+func (s *Session) IsSecret(name string) bool {
 	_, key := cutNamespace(name)
 	return s.conf.IsSecret(key) || s.conf.IsSecret(strings.ReplaceAll(key, "_", "."))
 }
 
 func (s *Session) noteSecret(name, value string) {
-	if value != "" && s.isSecret(name) && !slices.Contains(s.secrets, value) {
+	if value != "" && s.IsSecret(name) && !slices.Contains(s.secrets, value) {
 		s.secrets = append(s.secrets, value)
 	}
 }

@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	parallelKey     = conf.Bool("hive.exec.parallel", false, "Run a query's independent jobs at the same time.")
+	parallelKey     = conf.Bool("hive.exec.parallel", true, "Run a query's independent jobs at the same time.")
 	parallelThreads = conf.Int("hive.exec.parallel.thread.number", 8, "Most jobs of one query that run at the same time.", conf.Min(1))
 )
 

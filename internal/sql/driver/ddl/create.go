@@ -113,7 +113,7 @@ func ResultColumns(result []bind.Column) []catalog.Column {
 func (e *Env) newTable(name syntax.Name, kind catalog.TableKind) (*catalog.Table, error) {
 	now := time.Now().Unix()
 	t := &catalog.Table{
-		Database: e.DatabaseOf(name), Name: name.Name, Kind: kind, Owner: conf.User(), CreateTime: now,
+		Database: e.DatabaseOf(name), Name: name.Name, Kind: kind, Owner: e.User(), CreateTime: now,
 		Parameters: map[string]string{propDDLTime: strconv.FormatInt(now, 10)},
 	}
 	if function.HiveVersion.Get(e.Conf) >= 3 {

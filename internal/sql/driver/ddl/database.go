@@ -6,7 +6,6 @@ import (
 	"errors"
 
 	"github.com/howdah-mr/howdah/internal/catalog"
-	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/fs"
 	"github.com/howdah-mr/howdah/internal/sql/driver/warehouse"
 	"github.com/howdah-mr/howdah/internal/sql/syntax"
@@ -16,7 +15,7 @@ func (e *Env) createDatabase(ctx context.Context, s *syntax.CreateDatabase) erro
 	if err := checkName(s, "database", s.Name); err != nil {
 		return err
 	}
-	d := &catalog.Database{Name: s.Name, Comment: s.Comment, Owner: conf.User(), OwnerType: "USER", Parameters: setProperties(nil, s.Properties)}
+	d := &catalog.Database{Name: s.Name, Comment: s.Comment, Owner: e.User(), OwnerType: "USER", Parameters: setProperties(nil, s.Properties)}
 	_, err := e.Catalog.Database(ctx, s.Name)
 	switch {
 	case err == nil:

@@ -102,6 +102,14 @@ func (w *Warehouse) Root() (fs.Path, error) {
 	return w.Files.Resolve(Dir.Get(w.Conf))
 }
 
+// User returns the name under which the session acts in the warehouse, which Kerberos or a proxy may choose.
+func (w *Warehouse) User() string {
+	if root, err := w.Root(); err == nil {
+		return root.FS.User()
+	}
+	return conf.User()
+}
+
 // DatabaseDir returns the directory under which d's tables go.
 func (w *Warehouse) DatabaseDir(d *catalog.Database) (fs.Path, error) {
 	if d.Location == "" {
