@@ -57,7 +57,7 @@ func (d *Database) code(c *coder) {
 }
 
 func (t *Table) code(c *coder) {
-	c.texts(&t.Database, &t.Name, (*string)(&t.Kind), &t.Owner, &t.ViewOriginalText, &t.ViewExpandedText, &t.ViewDatabase)
+	c.texts(&t.Database, &t.Name, (*string)(&t.Kind), &t.Owner, &t.ViewOriginalText, &t.ViewExpandedText)
 	number(c, &t.CreateTime)
 	c.flag(&t.Temporary)
 	c.descriptor(&t.Descriptor)

@@ -17,7 +17,7 @@ func TestEncoding(t *testing.T) {
 		},
 		PartitionKeys: []Column{{"p", types.Date, ""}}, Parameters: map[string]string{"a": "1", "b": "2"},
 		Constraints:      []Constraint{{"c", ForeignKey, []string{"u"}, "1", true, true, true, "d", "p", []string{"k"}}},
-		ViewOriginalText: "x", ViewExpandedText: "y", ViewDatabase: "z", Native: []byte{1},
+		ViewOriginalText: "x", ViewExpandedText: "y", Native: []byte{1},
 	}
 	data := Encode(table)
 	if got := (&Table{}); Decode(data, got) != nil || !reflect.DeepEqual(got, table) {

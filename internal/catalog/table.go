@@ -32,10 +32,8 @@ type Table struct {
 	PartitionKeys []Column
 	Parameters    map[string]string // TBLPROPERTIES, and the comment under "comment"
 	Constraints   []Constraint
-	// A view's query as it was typed, and in a form that means the same from any session. In the
-	// latter, table names without a database are those of ViewDatabase, if that is set.
+	// A view's query as it was typed, and in a form that means the same from any session.
 	ViewOriginalText, ViewExpandedText string
-	ViewDatabase                       string
 	// Native is the store's own form of the record, by which it keeps fields that are not listed here.
 	Native []byte
 

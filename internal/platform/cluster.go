@@ -2,6 +2,7 @@ package platform
 
 import (
 	"context"
+	"maps"
 	"net/http"
 	"os"
 
@@ -23,12 +24,25 @@ func NewCluster(cfg *conf.Conf, files *fs.Resolver, programs task.Programs) *job
 	})
 }
 
+// offered is filled while packages initialize.
+var offered []func() task.Programs
+
+// Offer adds programs to those that every container of this binary can run, whichever package's Init starts it.
+func Offer(programs func() task.Programs) struct{} {
+	offered = append(offered, programs)
+	return struct{}{}
+}
+
 // ServeIfContainer returns at once, unless YARN started this process as a master or a worker.
 // Then it plays that part with the given programs, and exits.
 func ServeIfContainer(programs func() task.Programs) {
 	if !yarn.InContainer() {
 		return
 	}
+	all := programs()
+	for _, more := range offered {
+		maps.Copy(all, more())
+	}
 	pages := func(key string, jobs yarn.Jobs) http.Handler { return web.RequireToken(key, web.Handler(jobs)) }
-	os.Exit(yarn.Serve(yarn.Platform{Programs: programs(), NewResolver: NewResolver, Pages: pages}))
+	os.Exit(yarn.Serve(yarn.Platform{Programs: all, NewResolver: NewResolver, Pages: pages}))
 }

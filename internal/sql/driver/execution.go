@@ -186,7 +186,7 @@ func (t *fetchTask) heading() Heading {
 	h := Heading{Zone: t.Binder.Settings.Location(), Print: printHeader.Get(t.Conf)}
 	qualify := qualifyHeader.Get(t.Conf)
 	for _, c := range t.query.Columns {
-		if qualify && c.Table != "" {
+		if h.BareNames = append(h.BareNames, c.Name); qualify && c.Table != "" {
 			c.Name = c.Table + "." + c.Name
 		}
 		h.Columns = append(h.Columns, types.Field{Name: c.Name, Type: c.Type})

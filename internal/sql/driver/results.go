@@ -21,10 +21,11 @@ type Results interface {
 
 // A Heading describes a result.
 type Heading struct {
-	Columns []types.Field
-	Zone    *time.Location // in which to show instants
-	Print   bool           // hive.cli.print.header asks for the names
-	Listing bool           // it is the text of SHOW, DESCRIBE, EXPLAIN or SET
+	Columns   []types.Field
+	BareNames []string       // of the columns, without their tables
+	Zone      *time.Location // in which to show instants
+	Print     bool           // hive.cli.print.header asks for the names
+	Listing   bool           // it is the text of SHOW, DESCRIBE, EXPLAIN or SET
 }
 
 // deliver passes the batches of produce to results, and returns how many rows they had.
@@ -51,7 +52,7 @@ func outputError(err error) error {
 
 // show gives results a listing, as strings.
 func show(results Results, l *ddl.Listing, header bool) error {
-	heading, batch := Heading{Zone: time.UTC, Print: header, Listing: true}, &vector.Batch{Rows: len(l.Rows)}
+	heading, batch := Heading{BareNames: l.Columns, Zone: time.UTC, Print: header, Listing: true}, &vector.Batch{Rows: len(l.Rows)}
 	for i, name := range l.Columns {
 		column := vector.New(types.String)
 		column.Reset(len(l.Rows))

@@ -24,8 +24,13 @@ var ErrQuit = errors.New("quit")
 
 // Run runs a script's commands until one fails. The file's name, which may be empty, is for messages.
 func (s *Session) Run(ctx context.Context, file, script string, results Results) error {
+	return s.RunCommands(ctx, syntax.Split(file, script), results)
+}
+
+// RunCommands is Run for a script that has been split.
+func (s *Session) RunCommands(ctx context.Context, commands []syntax.Command, results Results) error {
 	defer s.warehouse.Tidy()
-	for _, command := range syntax.Split(file, script) {
+	for _, command := range commands {
 		err := s.execute(ctx, command, results)
 		if err == nil {
 			continue
@@ -63,12 +68,7 @@ func DecodeScript(data []byte) (string, error) {
 	return string(text), err
 }
 
-// Execute runs one command, after substituting variables in it.
-func (s *Session) Execute(ctx context.Context, command syntax.Command, results Results) error {
-	defer s.warehouse.Tidy()
-	return s.execute(ctx, command, results)
-}
-
+// execute runs one command, after substituting variables in it.
 func (s *Session) execute(ctx context.Context, command syntax.Command, results Results) error {
 	if err := context.Cause(ctx); err != nil {
 		return err

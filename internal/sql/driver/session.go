@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"sync"
 
 	"github.com/howdah-mr/howdah/internal/catalog"
@@ -77,6 +78,9 @@ func Open(ctx context.Context, o Options) (s *Session, err error) {
 		if o.Home, err = conf.Home(); err != nil {
 			return nil, err
 		}
+	}
+	if o.Home, err = filepath.Abs(o.Home); err != nil {
+		return nil, err
 	}
 	o.Conf = o.Conf.Clone()
 	if _, set := o.Conf.Raw(warehouse.Dir.Name()); !set {

@@ -393,7 +393,7 @@ func (e *Env) defineView(ctx context.Context, s *syntax.CreateView) (*catalog.Ta
 		return nil, Refuse(s, "PARTITIONED ON must name the last columns of the view, in order")
 	}
 	view.Columns, view.PartitionKeys = columns[:data], columns[data:]
-	view.ViewOriginalText, view.ViewExpandedText, view.ViewDatabase = s.Text, bound.ExpandedText, e.Binder.Database
+	view.ViewOriginalText, view.ViewExpandedText = s.Text, bound.ExpandedText
 	if s.Comment != "" {
 		view.Parameters[propComment] = s.Comment
 	}

@@ -184,8 +184,8 @@ func QuoteTable(t *catalog.Table) string {
 	return syntax.Quote(t.Database) + "." + syntax.Quote(t.Name)
 }
 
-// literal returns s as a SQL string, in which nothing can be taken for a variable.
-func literal(s string) string { return strings.ReplaceAll(types.Quote(s), "${", `\u0024{`) }
+// Literal returns s as a SQL string, in which nothing can be taken for a variable.
+func Literal(s string) string { return strings.ReplaceAll(types.Quote(s), "${", `\u0024{`) }
 
 func joinEach[T any](items []T, spell func(T) string, separator string) string {
 	parts := make([]string, len(items))

@@ -51,7 +51,7 @@ func (d description) parameters(title string, parameters map[string]string) {
 	}
 	d.add(title, " ", " ")
 	for _, key := range slices.Sorted(maps.Keys(parameters)) {
-		value := strings.ReplaceAll(literal(parameters[key]), `\'`, "'")
+		value := strings.ReplaceAll(Literal(parameters[key]), `\'`, "'")
 		d.add("", pad(key), pad(value[1:len(value)-1]))
 	}
 }

@@ -33,13 +33,13 @@ func createSQL(t *catalog.Table) string {
 	}
 	b.WriteString(")\n")
 	if comment := t.Parameters[propComment]; comment != "" {
-		b.WriteString("COMMENT " + literal(comment) + "\n")
+		b.WriteString("COMMENT " + Literal(comment) + "\n")
 	}
 	if len(t.PartitionKeys) > 0 {
 		b.WriteString("PARTITIONED BY ( \n" + columnsSQL(t, t.PartitionKeys) + ")\n")
 	}
 	writeLayout(&b, t)
-	fmt.Fprintf(&b, "ROW FORMAT SERDE \n  %s \n", literal(t.SerDe))
+	fmt.Fprintf(&b, "ROW FORMAT SERDE \n  %s \n", Literal(t.SerDe))
 	parameters := maps.Clone(t.SerDeParameters)
 	if parameters["serialization.format"] == "1" {
 		delete(parameters, "serialization.format")
@@ -47,7 +47,7 @@ func createSQL(t *catalog.Table) string {
 	if len(parameters) > 0 {
 		fmt.Fprintf(&b, "WITH SERDEPROPERTIES ( \n%s) \n", propertiesSQL(parameters))
 	}
-	fmt.Fprintf(&b, "STORED AS INPUTFORMAT \n  %s \nOUTPUTFORMAT \n  %s\nLOCATION\n  %s", literal(t.InputFormat), literal(t.OutputFormat), literal(t.Location))
+	fmt.Fprintf(&b, "STORED AS INPUTFORMAT \n  %s \nOUTPUTFORMAT \n  %s\nLOCATION\n  %s", Literal(t.InputFormat), Literal(t.OutputFormat), Literal(t.Location))
 	parameters = maps.Clone(t.Parameters)
 	maps.DeleteFunc(parameters, func(key, _ string) bool { return key == propComment || key == propExternal || isStatistic(key) })
 	if len(parameters) > 0 {
@@ -59,7 +59,7 @@ func createSQL(t *catalog.Table) string {
 func createViewSQL(t *catalog.Table) string {
 	text := "CREATE VIEW " + syntax.Quote(t.Name)
 	if comment := t.Parameters[propComment]; comment != "" {
-		text += " COMMENT " + literal(comment)
+		text += " COMMENT " + Literal(comment)
 	}
 	if len(t.PartitionKeys) > 0 {
 		text += " PARTITIONED ON (" + QuoteNames(catalog.Names(t.PartitionKeys)) + ")"
@@ -81,7 +81,7 @@ func columnsSQL(t *catalog.Table, columns []catalog.Column) string {
 			}
 		}
 		if c.Comment != "" {
-			text += " COMMENT " + literal(c.Comment)
+			text += " COMMENT " + Literal(c.Comment)
 		}
 		return text
 	}, ", \n")
@@ -119,13 +119,13 @@ func writeLayout(b *strings.Builder, t *catalog.Table) {
 	}
 	if len(t.SkewedColumns) > 0 {
 		fmt.Fprintf(b, "SKEWED BY (%s)\n  ON (%s)\n", QuoteNames(t.SkewedColumns),
-			joinEach(t.SkewedValues, func(values []string) string { return "(" + joinEach(values, literal, ",") + ")" }, ","))
+			joinEach(t.SkewedValues, func(values []string) string { return "(" + joinEach(values, Literal, ",") + ")" }, ","))
 	}
 }
 
 func propertiesSQL(properties map[string]string) string {
 	return joinEach(slices.Sorted(maps.Keys(properties)), func(key string) string {
-		return "  " + literal(key) + "=" + literal(properties[key])
+		return "  " + Literal(key) + "=" + Literal(properties[key])
 	}, ", \n")
 }
 
@@ -137,7 +137,7 @@ func (e *Env) showCreateDatabase(ctx context.Context, s *syntax.Show) (*Listing,
 	text := "CREATE DATABASE " + syntax.Quote(d.Name)
 	for _, clause := range [][2]string{{"COMMENT", d.Comment}, {"LOCATION", e.databaseLocation(d)}, {"MANAGEDLOCATION", d.ManagedLocation}} {
 		if clause[1] != "" {
-			text += "\n" + clause[0] + "\n  " + literal(clause[1])
+			text += "\n" + clause[0] + "\n  " + Literal(clause[1])
 		}
 	}
 	if len(d.Parameters) > 0 {

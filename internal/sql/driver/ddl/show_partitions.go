@@ -39,7 +39,7 @@ func (e *Env) queryNames(ctx context.Context, t *catalog.Table, s *syntax.Show, 
 	const nameColumn = "partition name"
 	rows := joinEach(names, func(name string) string {
 		_, values, _ := format.ParsePartitionName(name)
-		return "(" + literal(name) + ", " + joinEach(values, literal, ", ") + ")"
+		return "(" + Literal(name) + ", " + joinEach(values, Literal, ", ") + ")"
 	}, ", ")
 	typed := joinEach(t.PartitionKeys, func(c catalog.Column) string {
 		return fmt.Sprintf("CAST(nullif(%s, '%s') AS %s) AS %[1]s", syntax.Quote(c.Name), format.DefaultPartition, c.Type)

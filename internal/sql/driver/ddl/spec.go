@@ -183,7 +183,7 @@ func (e *Env) onePartition(ctx context.Context, at syntax.Node, t *catalog.Table
 }
 
 func noPartition(at syntax.Node, t *catalog.Table, spec syntax.PartitionSpec) error {
-	clause := joinEach(spec, func(v syntax.PartitionValue) string { return v.Column + v.Op + literal(v.Value) }, ", ")
+	clause := joinEach(spec, func(v syntax.PartitionValue) string { return v.Column + v.Op + Literal(v.Value) }, ", ")
 	return refuseWith(codeNoPartition, at, "%s has no partition (%s); SHOW PARTITIONS lists those that it has", t, clause)
 }
 
@@ -191,7 +191,7 @@ func noPartition(at syntax.Node, t *catalog.Table, spec syntax.PartitionSpec) er
 func partitionSQL(t *catalog.Table, p *catalog.Partition) (clause, condition string) {
 	var terms []string
 	for i, key := range t.PartitionKeys {
-		terms = append(terms, syntax.Quote(key.Name)+" = "+literal(p.Values[i]))
+		terms = append(terms, syntax.Quote(key.Name)+" = "+Literal(p.Values[i]))
 	}
 	return "PARTITION (" + strings.Join(terms, ", ") + ")", strings.Join(terms, " AND ")
 }
