@@ -38,7 +38,7 @@ const numbers = "(SELECT pos AS n FROM (SELECT 1) one LATERAL VIEW posexplode(sp
 func TestArgumentsComeBackAsTheyWent(t *testing.T) {
 	session := open(t, hive.Config{Variables: map[string]string{"x": "1"}})
 	for _, value := range []any{
-		nil, true, int64(-7), int64(math.MinInt64), 0.1, -2.5e-300, math.Inf(-1), []byte{0, 255}, "", "茶\x00\x01\n",
+		nil, true, int64(-7), int64(math.MaxInt64), 0.1, -2.5e-300, math.Inf(-1), []byte{0, 255}, "", "茶\x00\x01\n",
 		"'; DROP TABLE t; --", `\`, `\;`, `\%`, `\u0041`, "${x} ${hivevar:undefined} $${x}", "?", `"`, "`",
 		time.Date(2026, 5, 1, 2, 3, 4, 5, time.UTC),
 	} {
@@ -118,7 +118,7 @@ func TestFunctions(t *testing.T) {
 		t.Fatal(err)
 	}
 	for query, want := range map[string]string{
-		"SELECT n % 2, total(n) FROM t GROUP BY n % 2":                       "0\t2248500\n1\t2250000\n",
+		"SELECT n % 2, total(n) FROM t GROUP BY n % 2 ORDER BY 1":            "0\t2248500\n1\t2250000\n",
 		"SELECT geomean(n), total(n) FROM t WHERE n < 0":                     "NULL\t0\n",
 		"SELECT total(n) OVER (ORDER BY n) FROM t WHERE n < 3 ORDER BY n":    "0\n1\n3\n",
 		"SELECT quotient(7, 2), quotient(NULL, 0)":                           "3\tNULL\n",

@@ -10,6 +10,7 @@ import (
 	"github.com/howdah-mr/howdah/internal/jobspec"
 	"github.com/howdah-mr/howdah/internal/sql/compile"
 	"github.com/howdah-mr/howdah/internal/sql/driver/ddl"
+	"github.com/howdah-mr/howdah/internal/sql/plan"
 	"github.com/howdah-mr/howdah/internal/sql/syntax"
 	"github.com/howdah-mr/howdah/internal/vector"
 )
@@ -46,15 +47,17 @@ func (d *driver) explainQuery(ctx context.Context, statement syntax.Statement, a
 	if err := d.compile(ctx, q); err != nil {
 		return "", err
 	}
-	text := strings.TrimRight(compile.Explain(q.program), "\n") + "\n"
+	var text string
+	if analyze {
+		text, err = d.analyze(ctx, q)
+	} else {
+		text = compile.Explain(q.program)
+	}
+	text = strings.TrimRight(text, "\n") + "\n"
 	for _, t := range q.targets {
 		text += "Move: " + t.describe() + "\n"
 	}
-	if !analyze {
-		return text, nil
-	}
-	measured, err := d.analyze(ctx, q)
-	return text + "\n" + measured, err
+	return text, err
 }
 
 func (t *target) describe() string {
@@ -69,26 +72,21 @@ func (t *target) describe() string {
 	return "add to the table " + t.Table.String()
 }
 
+// analyze runs a query, and describes the stages that really ran with what was measured of them.
 func (d *driver) analyze(ctx context.Context, q *query) (string, error) {
 	run := d.start(q)
 	defer run.close()
-	if err := run.execute(ctx, nil); err != nil {
-		return "", err
+	measures, ran := run.jobs.Measure(), &plan.Program{Fetch: q.program.Fetch}
+	err := run.execute(ctx, nil)
+	if err == nil && ran.Fetch != nil {
+		err = run.jobs.Fetch(ctx, ran.Fetch, func(*vector.Batch) error { return nil })
 	}
-	var text strings.Builder
+	var jobs strings.Builder
 	for _, f := range run.finished {
 		s := f.status
-		fmt.Fprintf(&text, "%s: %d map(s), %d reducer(s), %d rows read, %d rows out, %d bytes spilled, %s\n", stageName(f.stage.ID), s.Maps.Total, s.Reduces.Total,
-			s.Counters.Get(jobspec.MapInputRecords), run.jobs.Size(f.stage.ID).Rows, s.Counters.Get(jobspec.SpilledBytes), s.Finished.Sub(s.Started).Round(10*time.Microsecond))
+		ran.Stages = append(ran.Stages, f.stage)
+		fmt.Fprintf(&jobs, "%s took %s, with %d map(s) and %d reducer(s), and spilled %d bytes\n", stageName(f.stage.ID),
+			s.Finished.Sub(s.Started).Round(10*time.Microsecond), s.Maps.Total, s.Reduces.Total, s.Counters.Get(jobspec.SpilledBytes))
 	}
-	if q.program.Fetch == nil {
-		return text.String(), nil
-	}
-	started, rows := time.Now(), 0
-	err := run.jobs.Fetch(ctx, q.program.Fetch, func(b *vector.Batch) error {
-		rows += b.Rows
-		return nil
-	})
-	fmt.Fprintf(&text, "Fetch: %d rows out, %s\n", rows, time.Since(started).Round(10*time.Microsecond))
-	return text.String(), err
+	return compile.ExplainMeasured(ran, measures) + "\n" + jobs.String(), err
 }

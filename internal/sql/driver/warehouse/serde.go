@@ -2,6 +2,7 @@ package warehouse
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/howdah-mr/howdah/internal/catalog"
@@ -9,21 +10,26 @@ import (
 	"github.com/howdah-mr/howdah/internal/format/registry"
 )
 
+var errSchema = errors.New("cannot read the schema")
+
 // Complete gives t the columns that its SerDe insists on, such as those of an Avro schema. If it
 // cannot, it sets t.Unusable, so that the table can still be mended or dropped.
 func (w *Warehouse) Complete(t *catalog.Table) {
+	if t.Unusable != nil && !errors.Is(t.Unusable, errSchema) {
+		return // the store has refused it
+	}
 	t.Fetched, t.Unusable = nil, nil
 	properties := t.Storage(nil).Properties
 	if url := avro.Property(properties, avro.SchemaURL); url != "" && avro.Property(properties, avro.SchemaLiteral) == "" {
 		schema, err := w.readFile(url)
 		if err != nil {
-			t.Unusable = fmt.Errorf("read the %s of %s: %w", avro.SchemaURL, t, err)
+			t.Unusable = fmt.Errorf("%w of %s from %s: %w", errSchema, t, avro.SchemaURL, err)
 			return
 		}
 		t.Fetched = map[string]string{avro.SchemaLiteral: string(schema)}
 	}
 	if err := imposeColumns(t, nil, &t.Descriptor); err != nil {
-		t.Unusable = fmt.Errorf("%s: %w", t, err)
+		t.Unusable = fmt.Errorf("%w of %s: %w", errSchema, t, err)
 	}
 }
 

@@ -1,0 +1,121 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/creack/pty"
+)
+
+// A terminal runs the shell, as a person's would.
+type terminal struct {
+	*testing.T
+	*os.File
+	shell *exec.Cmd
+
+	mu     sync.Mutex
+	unread []byte
+}
+
+func (h home) terminal() *terminal {
+	shell := h.command("--silent=false")
+	shell.Env = append(shell.Env, "TERM=xterm", "NO_COLOR=1", "INPUTRC=/dev/null")
+	f, err := pty.StartWithSize(shell, &pty.Winsize{Rows: 50, Cols: 80})
+	if err != nil {
+		h.Fatal(err)
+	}
+	h.Cleanup(func() { f.Close() })
+	term := &terminal{T: h.T, File: f, shell: shell}
+	go term.listen()
+	term.expect("default> ")
+	return term
+}
+
+func (t *terminal) listen() {
+	for buffer := make([]byte, 64<<10); ; {
+		n, err := t.Read(buffer)
+		if err != nil {
+			return
+		}
+		for range bytes.Count(buffer[:n], []byte("\x1b[6n")) { // the editor asks where the cursor is
+			t.WriteString("\x1b[1;10R")
+		}
+		t.mu.Lock()
+		t.unread = append(t.unread, buffer[:n]...)
+		t.mu.Unlock()
+	}
+}
+
+// expect waits for text, and returns what came before it. The limit only keeps a broken run from hanging.
+func (t *terminal) expect(text string) string {
+	t.Helper()
+	text = strings.ReplaceAll(text, "\n", "\r\n")
+	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(time.Millisecond) {
+		t.mu.Lock()
+		before, after, found := bytes.Cut(t.unread, []byte(text))
+		if found {
+			t.unread = after
+		}
+		t.mu.Unlock()
+		if found {
+			return string(before)
+		} else if time.Now().After(deadline) {
+			t.Fatalf("the terminal never showed %q; it has %q", text, before)
+		}
+	}
+}
+
+// enter types keys, and waits for each of the texts and then for the prompt.
+func (t *terminal) enter(keys string, texts ...string) (shown string) {
+	t.Helper()
+	t.WriteString(keys)
+	for _, text := range append(texts, "default> ") {
+		shown += t.expect(text)
+	}
+	return shown
+}
+
+func TestShell(t *testing.T) {
+	h := newHome(t)
+	h.sql(`CREATE TABLE harvests STORED AS ORC AS SELECT '茶叶' AS crop, 12 AS kilograms UNION ALL SELECT 'a\tb', NULL`)
+	term := h.terminal()
+
+	const table = `┌────────┬───────────┐
+│ crop   │ kilograms │
+│ string │       int │
+├────────┼───────────┤
+│ 茶叶   │        12 │
+│ a\tb   │      NULL │
+└────────┴───────────┘
+`
+	// Two lines, with a table and a column completed. A quick query shows no bars.
+	if shown := term.enter("SELECT * FROM harv\t\rORDER BY kil\t;\r", table, "Time taken"); strings.Contains(shown, "Stage-") {
+		t.Errorf("a quick query showed its progress: %q", shown)
+	}
+	term.enter("SELECT crops FROM harvests;\r", "FAILED", "\n  SELECT crops FROM harvests;\n         ^\n")
+	term.enter("SET my.password=sesame; SELECT space(100) AS wide, '茶' AS next;\r", "\nnext  茶\n", "Time taken")
+
+	// Ctrl-C ends only the statement.
+	term.WriteString("SELECT TRANSFORM (crop) USING 'sleep 60' FROM harvests;\r")
+	term.expect("░")
+	term.enter("\x03", "Cancelled")
+	term.enter("SELECT 6 * 7;\r", "│  42 │")
+	if term.WriteString("\x04"); term.shell.Wait() != nil {
+		t.Errorf("Ctrl-D gave %v", term.shell.ProcessState)
+	}
+
+	term = h.terminal()
+	term.enter("\x1b[A\r", "│  42 │")
+	if history, err := os.ReadFile(filepath.Join(h.dir, "shell-history")); err != nil || bytes.Contains(history, []byte("sesame")) {
+		t.Errorf("the history is %q, %v", history, err)
+	}
+	if term.WriteString("quit\r"); term.shell.Wait() != nil {
+		t.Errorf("quit gave %v", term.shell.ProcessState)
+	}
+}
