@@ -43,9 +43,6 @@ func (t *terminal) listen() {
 		if err != nil {
 			return
 		}
-		for range bytes.Count(buffer[:n], []byte("\x1b[6n")) { // the editor asks where the cursor is
-			t.WriteString("\x1b[1;10R")
-		}
 		t.mu.Lock()
 		t.unread = append(t.unread, buffer[:n]...)
 		t.mu.Unlock()
@@ -56,7 +53,7 @@ func (t *terminal) listen() {
 func (t *terminal) expect(text string) string {
 	t.Helper()
 	text = strings.ReplaceAll(text, "\n", "\r\n")
-	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(time.Millisecond) {
+	for deadline := time.Now().Add(10 * time.Second); ; time.Sleep(time.Millisecond) {
 		t.mu.Lock()
 		before, after, found := bytes.Cut(t.unread, []byte(text))
 		if found {
@@ -66,7 +63,7 @@ func (t *terminal) expect(text string) string {
 		if found {
 			return string(before)
 		} else if time.Now().After(deadline) {
-			t.Fatalf("the terminal never showed %q; it has %q", text, before)
+			t.Fatalf("the terminal never showed %q; it ends with %q", text, before[max(0, len(before)-600):])
 		}
 	}
 }

@@ -89,18 +89,19 @@ func (s stageStatus) line() string {
 	if s.Reduces.Total > 0 {
 		done = 0.75*s.Maps.Progress + 0.25*s.Reduces.Progress // maps usually take most of the time
 	}
+	done = min(done, 0.99) // until it has ended
 	elapsed, note := time.Since(s.Started), ""
 	switch {
 	case s.State == jobspec.Succeeded:
 		done, note = 1, "in "+s.Finished.Sub(s.Started).Round(10*time.Millisecond).String()
 	case s.State.Done():
 		note = strings.ToLower(string(s.State))
-	case done > 0.02 && done < 1:
+	case done > 0.02 && done < 0.99:
 		note = max(time.Second, time.Duration(float64(elapsed)*(1-done)/done).Round(time.Second)).String() + " left"
 	}
 	filled := min(barWidth, int(done*barWidth))
 	return fmt.Sprintf("%-9s %s%s %3.0f%% %7s rows %8s  %s", s.name, strings.Repeat("█", filled), strings.Repeat("░", barWidth-filled), 100*done,
-		humanize.SIWithDigits(float64(s.Counters.Get(jobspec.MapInputRecords)), 1, ""), humanize.Bytes(uint64(s.Counters.Get(jobspec.BytesRead))), note)
+		strings.TrimSpace(humanize.SIWithDigits(float64(s.Counters.Get(jobspec.MapInputRecords)), 1, "")), humanize.Bytes(uint64(s.Counters.Get(jobspec.BytesRead))), note)
 }
 
 // clear removes the bars, and forgets the stages unless one is still running.

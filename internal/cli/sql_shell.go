@@ -39,6 +39,9 @@ func (r *shellResults) Begin(h driver.Heading) error {
 	if r.Results = r.rows; h.Listing {
 		r.Results = r.listings
 	}
+	for i, name := range h.BareNames {
+		h.Columns[i].Name = name
+	}
 	return r.Results.Begin(h)
 }
 
@@ -114,11 +117,14 @@ func (r *sqlRun) newEditor(ctx context.Context) *readline.Shell {
 	editor.AcceptMultiline = func(text []rune) bool { return isComplete(string(text)) }
 	editor.Completer = func(text []rune, cursor int) readline.Completions {
 		prefix, words := complete(ctx, r.session, string(text[:cursor]), string(text[cursor:]))
-		completions := readline.CompleteValues(words...).NoSpace()
+		completions := readline.CompleteValues(words...)
 		completions.PREFIX = prefix
 		return completions
 	}
-	for name, value := range map[string]bool{"enable-bracketed-paste": true, "convert-meta": false, "input-meta": true, "output-meta": true} {
+	for name, value := range map[string]bool{
+		"enable-bracketed-paste": true, "menu-complete-display-prefix": true, "cursor-position-probe": false,
+		"convert-meta": false, "input-meta": true, "output-meta": true, // for text that is not ASCII
+	} {
 		_ = editor.Config.Set(name, value) // it cannot fail
 	}
 	if home, err := conf.Home(); err == nil && os.MkdirAll(home, 0o700) == nil {

@@ -3,6 +3,7 @@ package driver
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"slices"
 	"strconv"
@@ -64,7 +65,27 @@ func (t *moveTask) deliveries() ([]*delivery, error) {
 			return nil, err
 		}
 	}
+	for _, dv := range deliveries {
+		if err := dv.fillEmptyParts(); err != nil {
+			return nil, err
+		}
+	}
 	return deliveries, nil
+}
+
+// fillEmptyParts gives text that is overwritten with no rows an empty file, as Hive does: scripts run cat dir/*.
+func (dv *delivery) fillEmptyParts() error {
+	for _, p := range dv.parts {
+		if len(p.files) > 0 || !p.overwrite || registry.Container(dv.Table.InputFormat) != "TEXTFILE" {
+			continue
+		}
+		empty := dv.staging.Dir.Join("empty-" + rand.Text())
+		if err := empty.WriteFile(nil); err != nil {
+			return err
+		}
+		p.files = []warehouse.File{{Path: empty, Name: "000000_0"}}
+	}
+	return nil
 }
 
 func (t *moveTask) addFiles(dv *delivery, target *target, files []jobspec.OutputFile) error {

@@ -102,6 +102,8 @@ func (s *Session) runCommand(ctx context.Context, kind syntax.CommandKind, args 
 		return nil
 	case syntax.AddResource, syntax.ListResource, syntax.DeleteResource:
 		return s.manageResources(kind, strings.Fields(args), results)
+	case syntax.Reload:
+		return nil // permanent functions are looked up whenever a name is missed
 	case syntax.Source:
 		return s.source(ctx, args, results)
 	case syntax.Shell:

@@ -25,6 +25,9 @@ func (s *Session) set(args string, results Results) error {
 		return s.assign(name, value)
 	case len(words) > 2 && strings.EqualFold(words[0], "time") && strings.EqualFold(words[1], "zone"):
 		return s.assign(timeZoneKey, strings.Trim(strings.Join(words[2:], " "), `'"`))
+	case len(words) == 2 && strings.EqualFold(words[0], "role"):
+		s.console.info("SET ROLE has no effect: the file system alone decides what you may read and write")
+		return nil
 	case name == "" || name == "-v":
 		return show(results, ddl.List("set", s.settings(name == "-v")...), false)
 	}
