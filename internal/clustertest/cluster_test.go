@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -47,7 +48,7 @@ func cluster(t *testing.T, args ...string) string {
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		t.Fatalf("scripts/cluster %s: %v\n%s", strings.Join(args, " "), err, &stderr)
+		t.Fatalf("scripts/cluster %s: %v\n%s", strings.Join(args, " "), err, regexp.MustCompile(`\n\tat .*`).ReplaceAll(stderr.Bytes(), nil))
 	}
 	return string(out)
 }

@@ -21,7 +21,7 @@ const (
 )
 
 // gateScript gives each line a random key as a map, and drops it as a reducer. The tasks of one
-// phase, save the first of them, wait at their end until the gate is opened.
+// phase, save the first to get there, wait at their end until the gate is opened.
 const gateScript = `#!/bin/sh
 phase=$1 gated=$2 dir=$3
 if [ $phase = map ]; then
@@ -29,7 +29,7 @@ if [ $phase = map ]; then
 else
 	cut -f2
 fi
-if [ $phase = $gated ] && [ $mapreduce_task_partition != 0 ]; then
+if [ $phase = $gated ] && ! mkdir "$dir/first" 2>/dev/null; then
 	echo $CONTAINER_ID >"$dir/new.$$" && mv "$dir/new.$$" "$dir/waiting.$$"
 	until [ -e "$dir/open" ]; do sleep 0.1; done
 fi
