@@ -27,7 +27,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -61,7 +61,7 @@ func crash(t *testing.T, name string) {
 }
 
 // configuration returns the cluster's, with further name, value pairs.
-func configuration(t *testing.T, pairs ...string) *conf.Conf {
+func configuration(t testing.TB, pairs ...string) *conf.Conf {
 	t.Helper()
 	if _, err := os.Stat(filepath.Join(clusterDir(), "options")); errors.Is(err, os.ErrNotExist) {
 		t.Fatal(`these tests run only on the cluster of scripts/cluster: start it, then eval "$(scripts/cluster env)"`)
@@ -74,7 +74,7 @@ func configuration(t *testing.T, pairs ...string) *conf.Conf {
 }
 
 // hdfsDir returns a new directory in HDFS that lasts as long as the test.
-func hdfsDir(t *testing.T, pairs ...string) fs.Path {
+func hdfsDir(t testing.TB, pairs ...string) fs.Path {
 	t.Helper()
 	files := platform.NewResolver(configuration(t, pairs...))
 	dir := must(files.Resolve("/tmp/test-" + rand.Text()))

@@ -3,6 +3,7 @@
 package clustertest
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"os"
@@ -33,8 +34,7 @@ func expectRows(t *testing.T, got string, want ...string) {
 	}
 }
 
-// $TPCH holds tables.hql, in which ${data} is the directory of the tables, that directory as data,
-// and the queries as q*.sql. See .ci/steps for how to make it.
+// $TPCH holds the directories data and definition, as bench/generate/tpc.py makes them.
 func TestTPCH(t *testing.T) {
 	source := os.Getenv("TPCH")
 	if source == "" {
@@ -42,9 +42,19 @@ func TestTPCH(t *testing.T) {
 	}
 	u := newUser(t)
 	check(t, fs.Copy(local.Path(filepath.Join(source, "data")), u.dir.Join("tpch")))
-	u.sql("local", strings.ReplaceAll(string(must(os.ReadFile(filepath.Join(source, "tables.hql")))), "${data}", u.path("tpch"))).succeeds()
-	var queries strings.Builder
-	files := must(filepath.Glob(filepath.Join(source, "q*.sql")))
+	var schema map[string][][2]string
+	check(t, json.Unmarshal(must(os.ReadFile(filepath.Join(source, "definition/schema.json"))), &schema))
+	var tables, queries strings.Builder
+	for table, pairs := range schema {
+		var columns []string
+		for _, pair := range pairs {
+			columns = append(columns, pair[0]+" "+pair[1])
+		}
+		fmt.Fprintf(&tables, "CREATE EXTERNAL TABLE %s (%s) ROW FORMAT DELIMITED FIELDS TERMINATED BY '|' LOCATION '%s';\n",
+			table, strings.Join(columns, ", "), u.path("tpch/"+table))
+	}
+	u.sql("local", tables.String()).succeeds()
+	files := must(filepath.Glob(filepath.Join(source, "definition/q*.sql")))
 	for _, file := range files {
 		fmt.Fprintf(&queries, "SELECT '%s';\n%s\n;\n", filepath.Base(file), must(os.ReadFile(file)))
 	}

@@ -190,10 +190,10 @@ func receiveSASL(r io.Reader) (m saslMessage, err error) {
 	return m, err
 }
 
-// explainRefusal adds what to do to the server's complaint about a connection that did not authenticate.
+// explainRefusal rewords the server's complaint about a connection that did not authenticate.
 func explainRefusal(err error) error {
 	if Threw(err, "AccessControlException") && strings.Contains(err.Error(), "SIMPLE authentication is not enabled") {
-		return fmt.Errorf("%w; the cluster wants hadoop.security.authentication=kerberos", err)
+		return errors.New("the cluster wants Kerberos, and hadoop.security.authentication is not kerberos; is HADOOP_CONF_DIR this cluster's?")
 	}
 	return err
 }
