@@ -22,6 +22,7 @@ const (
 type DatePattern struct {
 	dialect Dialect
 	fields  []dateField
+	form    *dateForm // nil unless every field has a fixed width
 }
 
 // dateField is a run of one letter, literal text (letter 0), or a bracket of an optional part.
@@ -59,6 +60,7 @@ func CompileDatePattern(pattern string, dialect Dialect) (*DatePattern, error) {
 		}
 		p.fields, rest = append(p.fields, f), rest[size:]
 	}
+	p.form = formOf(p.fields)
 	return p, nil
 }
 
@@ -100,6 +102,9 @@ type moment struct {
 func (p *DatePattern) Append(dst []byte, instant types.Int128, zone *time.Location) []byte {
 	wall := types.ToWallClock(instant.Hi, zone)
 	days, seconds := types.FloorDiv(wall, types.SecondsPerDay)
+	if p.form != nil && firstPlainDay <= days && days <= lastPlainDay {
+		return p.form.append(dst, days, uint32(seconds))
+	}
 	t := moment{instant: instant, zone: zone, offset: int(wall - instant.Hi), days: days, seconds: int(seconds)}
 	t.year, t.month, t.day = types.Civil(days)
 	for i := range p.fields {
@@ -128,12 +133,7 @@ func (p *DatePattern) isNumber(f *dateField) bool {
 }
 
 func appendNumber(dst []byte, n, width int) []byte {
-	switch u := uint(n); {
-	case width == 2 && u < 100:
-		return append(dst, byte('0'+u/10), byte('0'+u%10))
-	case width == 4 && u < 10000:
-		return append(dst, byte('0'+u/1000), byte('0'+u/100%10), byte('0'+u/10%10), byte('0'+u%10))
-	case n < 0:
+	if n < 0 {
 		dst, n = append(dst, '-'), -n
 	}
 	return types.AppendPadded(dst, uint64(n), width)

@@ -50,6 +50,21 @@ func (r *reading) or(p part, missing int) int {
 
 // Parse returns the instant that text names, which is in zone unless it says otherwise.
 func (p *DatePattern) Parse(text string, zone *time.Location) (types.Int128, bool) {
+	if wall, ok := p.form.parse(text); ok {
+		return types.Int128{Hi: p.instantOf(wall, zone)}, true
+	}
+	return p.parseFields(text, zone)
+}
+
+func (p *DatePattern) instantOf(wall int64, zone *time.Location) int64 {
+	instant := types.FromWallClock(wall, zone)
+	if p.dialect == Simple && types.ToWallClock(instant+3600, zone) == wall { // it takes a repeated hour's second occurrence
+		return instant + 3600
+	}
+	return instant
+}
+
+func (p *DatePattern) parseFields(text string, zone *time.Location) (types.Int128, bool) {
 	r := reading{rest: text, zone: zone}
 	if _, ok := p.read(&r, 0); !ok || p.dialect == DateTime && r.rest != "" {
 		return types.Int128{}, false
@@ -63,11 +78,7 @@ func (p *DatePattern) Parse(text string, zone *time.Location) (types.Int128, boo
 	if r.has(partOffset) {
 		return types.Instant(wall-int64(r.value[partOffset]), int64(r.value[partNano])), ok
 	}
-	instant := types.FromWallClock(wall, r.zone)
-	if p.dialect == Simple && types.ToWallClock(instant+3600, r.zone) == wall { // it takes a repeated hour's second occurrence
-		instant += 3600
-	}
-	return types.Instant(instant, int64(r.value[partNano])), ok
+	return types.Instant(p.instantOf(wall, r.zone), int64(r.value[partNano])), ok
 }
 
 // read parses the fields from position i up to the bracket that closes them, and returns that one's position.

@@ -26,7 +26,8 @@ type Regex struct {
 	prefix   string   // what every match starts with
 	first    *byteSet // the bytes that a match can start with; nil if it can be empty
 	anchored bool
-	leading  *class // of a run that starts the pattern, inside which a failed search need not start again
+	lone     *instruction // the whole program, if that takes one character of a class, or a run of them
+	leading  *class       // of a run that starts the pattern, inside which a failed search need not start again
 }
 
 // CompileRegex compiles a pattern. Flags go in the pattern itself, as in (?is).
@@ -82,6 +83,9 @@ func (m *Matcher) Match(text string) bool {
 // Find reports whether there is a match that starts at or after the offset from.
 func (m *Matcher) Find(text string, from int) bool {
 	m.begin(text, from, false)
+	if m.lone != nil {
+		return m.findLone(from)
+	}
 	if m.anchored {
 		return from == 0 && m.attempt(0)
 	}
@@ -94,6 +98,24 @@ func (m *Matcher) Find(text string, from int) bool {
 		}
 		if m.leading != nil {
 			at = m.leading.skipAll(text, at)
+		}
+	}
+	return false
+}
+
+// findLone needs no backtracking, which makes splitting and replacing by a class cheap.
+func (m *Matcher) findLone(at int) bool {
+	text, c, first := m.text, m.lone.class, m.first
+	for ; at < len(text); at++ {
+		if !first[text[at]] || !utf8.RuneStart(text[at]) {
+			continue
+		}
+		if end := c.skipOne(text, at); end >= 0 {
+			if m.lone.op != opChar {
+				end = c.skipAll(text, end)
+			}
+			m.slots[0], m.slots[1] = at, end
+			return true
 		}
 	}
 	return false

@@ -265,6 +265,8 @@ func (re *Regex) planSearch() {
 		if re.prefix = in.text; len(re.program) == 2 {
 			re.literal = in.text
 		}
+	case len(re.program) == 2 && (in.op == opChar || in.op == opRun && in.least == 1 && in.most == unbounded):
+		re.lone = &re.program[0]
 	case in.op == opAssert:
 		re.anchored = assertion(in.n) == atTextStart
 	case opRun <= in.op && in.op <= opLazyRun && in.most == unbounded:

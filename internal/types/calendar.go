@@ -19,11 +19,10 @@ const (
 // Days returns the days from 1970-01-01 to a date of the proleptic Gregorian
 // calendar. The month is from 1 to 12; the day may lie outside it.
 func Days(year, month, day int) int64 {
-	if month <= 2 {
-		year, month = year-1, month+12
-	}
-	y := uint64(year + 400*erasBeforeZero)
-	return int64(365*y+y/4-y/100+y/400+(153*uint64(month-3)+2)/5) + int64(day-1) - daysBeforeEpoch
+	early := (month - 3) >> 63 // -1 for January and February; a branch would often be mispredicted
+	y := uint64(year + early + 400*erasBeforeZero)
+	centuries := y / 100
+	return int64(1461*y/4-centuries+centuries/4) + int64((979*(month+12&early)-2919)>>5+day-1) - daysBeforeEpoch
 }
 
 // Civil is the inverse of [Days].
@@ -37,23 +36,18 @@ func Civil(days int64) (year, month, day int) {
 
 // monthAndDay finds the date that is n days after 1 March of a year.
 func monthAndDay(marchYear int, n uint32) (year, month, day int) {
-	m := (5*n + 2) / 153
-	day = int(n - (153*m+2)/5 + 1)
-	if m >= 10 {
-		return marchYear + 1, int(m) - 9, day
-	}
-	return marchYear, int(m) + 3, day
+	packed := 2141*n + 197913 // after Neri and Schneider: the month from 3 to 14, above the day
+	early := (305 - int(n)) >> 63
+	return marchYear - early, int(packed>>16) - 12&early, int(packed&0xFFFF/2141) + 1
 }
 
 // DaysInMonth returns the length of a month.
 func DaysInMonth(year, month int) int {
-	switch {
-	case month != 2:
-		return 30 + (month+month/8)&1
-	case year%4 == 0 && (year%100 != 0 || year%400 == 0):
+	const beyond28 = 0x3BBEECC // two bits for each month
+	if month == 2 && year%4 == 0 && (year%100 != 0 || year%400 == 0) {
 		return 29
 	}
-	return 28
+	return 28 + beyond28>>(2*month&31)&3
 }
 
 // Weekday returns 1 for Monday up to 7 for Sunday.

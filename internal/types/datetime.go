@@ -1,6 +1,7 @@
 package types
 
 import (
+	"encoding/binary"
 	"strconv"
 	"time"
 )
@@ -14,10 +15,10 @@ func Instant(seconds, nanos int64) Int128 {
 
 // ScanDate reads y-M-d from the start of b, without checking that there is such a day.
 func ScanDate(b []byte) (year, month, day int, rest []byte, ok bool) {
-	if len(b) >= 10 && b[4] == '-' && b[7] == '-' {
-		y0, y1, y2, y3, m0, m1, d0, d1 := b[0]-'0', b[1]-'0', b[2]-'0', b[3]-'0', b[5]-'0', b[6]-'0', b[8]-'0', b[9]-'0'
-		if max(y0, y1, y2, y3, m0, m1, d0, d1) <= 9 {
-			return int(y0*10+y1)*100 + int(y2*10+y3), int(m0*10 + m1), int(d0*10 + d1), b[10:], true
+	if len(b) >= 10 {
+		front, okFront := digitPairs(binary.LittleEndian.Uint64(b), 0x2D30302D30303030, 0x7F76767F76767676) // 0000-00-
+		if tens, ones := b[8]-'0', b[9]-'0'; okFront && tens <= 9 && ones <= 9 {
+			return int(byte(front))*100 + int(byte(front>>16)), int(byte(front >> 40)), int(tens*10 + ones), b[10:], true
 		}
 	}
 	b, negative := cutSign(b)
@@ -30,10 +31,18 @@ func ScanDate(b []byte) (year, month, day int, rest []byte, ok bool) {
 	return year, month, day, b, hasYear && hasMonth && hasDay
 }
 
+// digitPairs checks eight bytes against a form, in which a zero stands for any digit. Each byte of room is
+// what may be added to that byte's difference from the form without reaching 0x80. Each byte of the
+// result is the two-digit number that starts there.
+func digitPairs(word, form, room uint64) (pairs uint64, ok bool) {
+	word ^= form
+	return word*10 + word>>8, (word+room|word)&0x8080808080808080 == 0
+}
+
 // CutDate reads a valid y-M-d from the start of b.
 func CutDate(b []byte) (days int64, rest []byte, ok bool) {
 	year, month, day, rest, ok := ScanDate(b)
-	if !ok || month < 1 || month > 12 || day < 1 || day > 28 && day > DaysInMonth(year, month) {
+	if !ok || month < 1 || month > 12 || day < 1 || day > DaysInMonth(year, month) {
 		return 0, b, false
 	}
 	return Days(year, month, day), rest, true
@@ -47,6 +56,12 @@ func ParseDate(b []byte) (int64, bool) {
 
 // CutTime reads a valid H:m[:s[.f]] from the start of b, as the time since midnight.
 func CutTime(b []byte) (sinceMidnight Int128, rest []byte, ok bool) {
+	if len(b) == 8 {
+		pairs, ok := digitPairs(binary.LittleEndian.Uint64(b), 0x30303A30303A3030, 0x76767F76767F7676) // 00:00:00
+		if hour, minute, second := byte(pairs), byte(pairs>>24), byte(pairs>>48); ok {
+			return Int128{Hi: int64(hour)*3600 + int64(minute)*60 + int64(second)}, nil, hour < 24 && minute < 60 && second < 60
+		}
+	}
 	hour, b, hasHour := cutNumber(b, 2)
 	minute, b, hasMinute := cutField(b, ':', 2)
 	second, nanos := 0, 0
@@ -110,10 +125,16 @@ func AppendDate(dst []byte, days int64) []byte {
 	case year > 9999:
 		dst = strconv.AppendInt(append(dst, '+'), int64(year), 10)
 	default:
-		y := uint32(year)
-		dst = append(dst, byte('0'+y/1000), byte('0'+y/100%10), byte('0'+y/10%10), byte('0'+y%10))
+		front := uint64(TwoDigits(year/100)) | uint64(TwoDigits(year%100))<<16 | '-'<<32 | uint64(TwoDigits(month))<<40 | '-'<<56
+		return binary.LittleEndian.AppendUint16(binary.LittleEndian.AppendUint64(dst, front), TwoDigits(day))
 	}
-	return appendField(appendField(dst, '-', uint32(month)), '-', uint32(day))
+	return appendField(appendField(dst, '-', month), '-', day)
+}
+
+// TwoDigits returns the digits of a number below 100, with the first in the low byte.
+func TwoDigits(n int) uint16 {
+	tens := n * 103 >> 10
+	return uint16(0x3030 + tens + (n-10*tens)<<8)
 }
 
 // AppendTimestamp appends yyyy-MM-dd HH:mm:ss and the fraction, if any, without trailing zeros.
@@ -141,12 +162,13 @@ func AppendTimestampLocalTZ(dst []byte, t Int128, zone *time.Location) []byte {
 
 // appendTime appends a blank and HH:mm:ss.
 func appendTime(dst []byte, seconds uint32) []byte {
-	return appendField(appendField(appendField(dst, ' ', seconds/3600), ':', seconds/60%60), ':', seconds%60)
+	return appendField(appendField(appendField(dst, ' ', int(seconds/3600)), ':', int(seconds/60%60)), ':', int(seconds%60))
 }
 
 // appendField appends a separator and two digits.
-func appendField(dst []byte, separator byte, n uint32) []byte {
-	return append(dst, separator, byte('0'+n/10), byte('0'+n%10))
+func appendField(dst []byte, separator byte, n int) []byte {
+	digits := TwoDigits(n)
+	return append(dst, separator, byte(digits), byte(digits>>8))
 }
 
 // ParseIntervalYearMonth reads [-]y-m as months.

@@ -82,6 +82,9 @@ type ScannedDecimal struct {
 
 // ScanDecimal reads the text of a number up to scale digits after the point, and reports whether it is one.
 func ScanDecimal(b []byte, scale int) (d ScannedDecimal, ok bool) {
+	if n, fraction, ok := scanPlainNumber(b); ok && fraction <= scale && scale-fraction <= MaxNarrowPrecision {
+		return ScannedDecimal{Magnitude: Mul64(n, powersOfTen[scale-fraction].Int64()), Negative: b[0] == '-'}, true
+	}
 	b, d.Negative = cutSign(TrimBlanks(b))
 	whole, b := cutDigits(b)
 	var fraction []byte

@@ -83,6 +83,9 @@ func Mul64(a, b int64) Int128 {
 
 // MulChecked returns a*b, and whether it fits.
 func (a Int128) MulChecked(b Int128) (Int128, bool) {
+	if a.IsInt64() && b.IsInt64() {
+		return Mul64(a.Int64(), b.Int64()), true
+	}
 	x, y := a.Abs(), b.Abs()
 	if y.Hi != 0 {
 		x, y = y, x
@@ -95,6 +98,9 @@ func (a Int128) MulChecked(b Int128) (Int128, bool) {
 
 // QuoRem returns a/b, truncated, and the remainder, which has a's sign. b must not be zero.
 func (a Int128) QuoRem(b Int128) (quotient, remainder Int128) {
+	if a.IsInt64() && b.isSmallPositive() {
+		return Widen(a.Int64() / b.Int64()), Widen(a.Int64() % b.Int64())
+	}
 	x, y := a.Abs(), b.Abs()
 	if y.Hi == 0 {
 		quotient, remainder.Lo = x.divideUnsigned(y.Lo)
@@ -113,6 +119,8 @@ func (a Int128) QuoRem(b Int128) (quotient, remainder Int128) {
 	return quotient.NegIf(a.Hi^b.Hi < 0), remainder.NegIf(a.Hi < 0)
 }
 
+func (a Int128) isSmallPositive() bool { return a.Hi == 0 && a.Int64() > 0 }
+
 // divideUnsigned divides a, read as unsigned, by d.
 func (a Int128) divideUnsigned(d uint64) (quotient Int128, remainder uint64) {
 	hi := uint64(a.Hi)
@@ -125,6 +133,10 @@ func (a Int128) divideUnsigned(d uint64) (quotient Int128, remainder uint64) {
 
 // DivRound returns a/b with halves rounded away from zero. b must not be zero.
 func (a Int128) DivRound(b Int128) Int128 {
+	if sign := a.Hi; a.IsInt64() && b.isSmallPositive() {
+		magnitude := (uint64(a.Int64()^sign-sign) + b.Lo/2) / b.Lo
+		return Widen(int64(magnitude) ^ sign - sign)
+	}
 	quotient, remainder := a.QuoRem(b)
 	if remainder = remainder.Abs(); !remainder.Less(b.Abs().Sub(remainder)) {
 		return quotient.Add(Widen((a.Hi^b.Hi)>>63 | 1))

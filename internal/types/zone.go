@@ -118,16 +118,26 @@ func ToWallClock(instant int64, zone *time.Location) int64 {
 	if zone == time.UTC {
 		return instant
 	}
+	return instant + offsetAt(instant, zone)
+}
+
+func offsetAt(instant int64, zone *time.Location) int64 {
 	_, offset := time.Unix(instant, 0).In(zone).Zone()
-	return instant + int64(offset)
+	return int64(offset)
 }
 
 // FromWallClock is the inverse of [ToWallClock]. As in java.time, a time that is
 // repeated means its first occurrence, and one that is skipped moves forward.
 func FromWallClock(wall int64, zone *time.Location) int64 {
-	offsetAt := func(instant int64) int64 { return ToWallClock(instant, zone) - instant }
-	before, after := offsetAt(wall-SecondsPerDay), offsetAt(wall+SecondsPerDay)
-	if before != after && offsetAt(wall-before) != before && offsetAt(wall-after) == after {
+	if zone == time.UTC {
+		return wall
+	}
+	return resolveWallClock(wall, zone)
+}
+
+func resolveWallClock(wall int64, zone *time.Location) int64 {
+	before, after := offsetAt(wall-SecondsPerDay, zone), offsetAt(wall+SecondsPerDay, zone)
+	if before != after && offsetAt(wall-before, zone) != before && offsetAt(wall-after, zone) == after {
 		return wall - after
 	}
 	return wall - before

@@ -121,12 +121,26 @@ func addition(sign int64) arithmetic {
 			}, func(r *row) { env.setInteger(r, r.decimal(0).Add(types.Mul64(r.int(1), sign))) })
 		},
 		float: func(out *vector.Vector, a, b []float64) {
-			factor := float64(sign)
-			map2(out.Floats, a, b, func(x, y float64) float64 { return x + factor*y })
+			addFloats(out.Floats, a, b, float64(sign))
 		},
 		decimalType: sumType,
 		decimal:     func(env *Env, a, b, result *types.Type) Kernel { return decimalSum(env, a, b, result, sign) },
 	}
+}
+
+// The loops are functions of their own because, inside a closure that is itself inlined, their steps would not be.
+
+func addFloats(out, a, b []float64, sign float64) {
+	map2(out, a, b, func(x, y float64) float64 { return x + sign*y })
+}
+
+func multiplyFloats(out *vector.Vector, a, b []float64) {
+	map2(out.Floats, a, b, func(x, y float64) float64 { return x * y })
+}
+
+func divideFloats(out *vector.Vector, a, b []float64) {
+	map2(out.Floats, a, b, func(x, y float64) float64 { return x / y })
+	nullWhereZero(out, b)
 }
 
 // addIntegers reports whether the operands were small enough not to wrap, and the sums fit t.
@@ -149,9 +163,7 @@ func multiplication() arithmetic {
 				return multiplyIntegers(out.Ints, args[0].Ints, args[1].Ints, t)
 			}, func(r *row) { env.setInteger(r, types.Mul64(r.int(0), r.int(1))) })
 		},
-		float: func(out *vector.Vector, a, b []float64) {
-			map2(out.Floats, a, b, func(x, y float64) float64 { return x * y })
-		},
+		float:       multiplyFloats,
 		decimalType: productType,
 		decimal:     decimalProduct,
 	}
@@ -172,10 +184,7 @@ func multiplyIntegers(out, a, b []int64, t *types.Type) bool {
 
 func division() arithmetic {
 	return arithmetic{
-		float: func(out *vector.Vector, a, b []float64) {
-			map2(out.Floats, a, b, func(x, y float64) float64 { return x / y })
-			nullWhereZero(out, b)
-		},
+		float:       divideFloats,
 		decimalType: quotientType,
 		decimal:     decimalQuotient,
 	}

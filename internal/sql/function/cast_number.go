@@ -59,7 +59,11 @@ func integerConversion(env *Env, from, to *types.Type) conversion {
 	case from.IsInteger() && from.Kind < to.Kind:
 		return unchanged()
 	case from.IsInteger():
-		return mayOverflow(convertBy(func(r *row) { env.setInteger(r, r.decimal(0)) }))
+		return conversion{canOverflow: true, newKernel: func() Kernel {
+			return guardedKernel(func(out *vector.Vector, args []*vector.Vector) bool {
+				return addIntegers(out.Ints, args[0].Ints, args[0].Ints, 0, to)
+			}, func(r *row) { env.setInteger(r, r.decimal(0)) })
+		}}
 	}
 	unit := types.Pow10(from.Scale)
 	return mayOverflow(convertBy(func(r *row) {
@@ -130,6 +134,10 @@ func parseComparisonKey(r *row) {
 // floatToDecimal converts the digits that the float prints as.
 func (e *Env) floatToDecimal(r *row) {
 	f, to := r.float(0), r.out.Type
+	if n, ok := halfUp.smallFloat(f, to.Scale); ok && r.args[0].Type.Kind == types.KindDouble && types.Widen(n).Fits(to.Precision) {
+		r.setDecimal(types.Widen(n))
+		return
+	}
 	var buf [32]byte
 	d, ok := types.ParseDecimal(types.AppendFloat(buf[:0], f, types.FloatBits(r.args[0].Type.Kind)), to.Precision, to.Scale)
 	switch {

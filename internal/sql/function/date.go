@@ -116,7 +116,7 @@ func nextDay(r *row) {
 // startOfMonths returns the first day of the period of so many months, within its year, that holds a day.
 func startOfMonths(days int64, months int) int64 {
 	year, month, _ := types.Civil(days)
-	return types.Days(year, month-(month-1)%months, 1)
+	return types.Days(year, month-int(uint8(month-1)%uint8(months)), 1)
 }
 
 func truncateDate(r *row) {

@@ -27,40 +27,6 @@ func jsonFunctions() []Func {
 	}
 }
 
-// jsonObject finds members of objects.
-type jsonObject struct {
-	keys    []string
-	values  [][]byte // of each key, or nil
-	scratch []byte
-}
-
-// cut sets o.values from the object that data starts with, and reports whether all of that is valid.
-// The last of a repeated key counts.
-func (o *jsonObject) cut(data []byte) bool {
-	o.values = vector.Zeroed(o.values, len(o.keys))
-	escapes := bytes.IndexByte(data, '\\') >= 0
-	at, more := jsontext.Enter(data, 0, "{}")
-	for more {
-		keyEnd, start := jsontext.SkipKey(data, at)
-		end := jsontext.SkipValid(data, start)
-		if end < 0 {
-			return false
-		}
-		key := data[at+1 : keyEnd-1]
-		if escapes {
-			o.scratch = jsontext.AppendUnescaped(o.scratch[:0], key)
-			key = o.scratch
-		}
-		for i, wanted := range o.keys {
-			if wanted == string(key) {
-				o.values[i] = data[start:end]
-			}
-		}
-		at, more = jsontext.AfterItem(data, end, '}')
-	}
-	return at >= 0
-}
-
 // appendItems appends the elements of a valid array, or its keys and values in turn if it is an object.
 func appendItems(items [][]byte, value []byte) [][]byte {
 	brackets := "[]"
@@ -81,8 +47,8 @@ func appendItems(items [][]byte, value []byte) [][]byte {
 
 // jsonStep is a part of a path between dots: a key, unless it starts with a bracket, and positions.
 type jsonStep struct {
-	object    jsonObject
-	positions []int // -1 for *
+	object    *jsonObject // nil if there is no key
+	positions []int       // -1 for *
 }
 
 func compileJSONPath(path string) ([]jsonStep, error) {
@@ -98,7 +64,10 @@ func compileJSONPath(path string) ([]jsonStep, error) {
 		var s jsonStep
 		pieces := strings.Split(part, "[")
 		if pieces[0] != "" || len(steps) > 0 || len(pieces) == 1 {
-			s.object.keys = pieces[:1]
+			s.object = newJSONObject(pieces[0])
+		}
+		if last := len(steps) - 1; last >= 0 && last < maxGapDepth && steps[last].positions == nil && steps[last].object != nil {
+			steps[last].object.next = s.object
 		}
 		for _, piece := range pieces[1:] {
 			inside, _, _ := strings.Cut(piece, "]")
@@ -122,44 +91,57 @@ type jsonCursor struct {
 
 // follow reports whether the document is valid and has something at the path.
 func (c *jsonCursor) follow(document []byte, path []jsonStep) bool {
-	document = document[jsontext.SkipSpace(document, 0):]
-	if len(document) == 0 {
+	value, path, valid := enterJSON(document, path)
+	if !valid || value == nil {
 		return false
 	}
-	c.values, c.several = append(c.values[:0], document), false
-	if len(path) == 0 || path[0].object.keys == nil { // otherwise looking for the key checks it
-		end := jsontext.SkipValid(document, 0)
-		if end < 0 || document[0] != '[' && (document[0] != '{' || len(path) > 0) {
-			return false
-		}
-		c.values[0] = document[:end]
-	} else if document[0] != '{' {
-		return false
-	}
+	c.values, c.several = append(c.values[:0], value), false
 	for i := range path {
-		if s := &path[i]; s.object.keys != nil && !c.member(&s.object) || s.positions != nil && !c.index(s.positions) {
+		if s := &path[i]; s.object != nil && !c.member(s.object) || s.positions != nil && !c.index(s.positions) {
 			return false
 		}
 	}
 	return true
 }
 
+// enterJSON checks a document. That one pass also takes the plain keys that start a path, so it returns where they lead and what is left.
+func enterJSON(document []byte, path []jsonStep) (value []byte, rest []jsonStep, valid bool) {
+	start := jsontext.SkipSpace(document, 0)
+	if len(path) == 0 || path[0].object == nil {
+		end := jsontext.SkipValid(document, start)
+		return document[start:max(start, end)], path, end >= 0 && (document[start] == '[' || document[start] == '{' && len(path) == 0)
+	}
+	end := path[0].object.cut(document, start)
+	if end < 0 {
+		return nil, nil, false
+	}
+	value = document[start:end]
+	for o := path[0].object; o != nil && value != nil && value[0] == '{' && path[0].positions == nil; o, path = o.next, path[1:] {
+		value = o.value(document, 0)
+	}
+	return value, path, true
+}
+
 // member goes to a key's value. From an array it goes to that of each element, and joins those that are arrays.
 func (c *jsonCursor) member(o *jsonObject) bool {
+	valueIn := func(object []byte) []byte {
+		if o.cut(object, 0) < 0 {
+			return nil
+		}
+		return o.value(object, 0)
+	}
 	if !c.several && c.values[0][0] != '[' {
-		found := o.cut(c.values[0]) && o.values[0] != nil
-		c.values[0] = o.values[0]
-		return found
+		c.values[0] = valueIn(c.values[0])
+		return c.values[0] != nil
 	}
 	c.spread()
 	c.spare = c.spare[:0]
 	for _, element := range c.values {
-		if !o.cut(element) || o.values[0] == nil || o.values[0][0] == 'n' {
-			continue
-		}
-		if value := o.values[0]; value[0] == '[' {
+		switch value := valueIn(element); {
+		case value == nil || value[0] == 'n':
+		case value[0] == '[':
 			c.spare = appendItems(c.spare, value)
-		} else {
+		default:
 			c.spare = append(c.spare, value)
 		}
 	}
@@ -203,7 +185,7 @@ func extractJSON(*call) step {
 	var cursor jsonCursor
 	return func(r *row) {
 		path, err := paths.get(r.text(1))
-		if !r.nullUnless(err == nil && cursor.follow(r.bytes(0), path)) {
+		if !r.nullUnless(err == nil && cursor.follow(r.slack(0), path)) {
 			return
 		}
 		if value := cursor.values[0]; !cursor.several && r.nullUnless(value[0] != 'n') {
@@ -223,7 +205,14 @@ func appendJSONValue(dst, value []byte) []byte {
 	if value[0] == '"' {
 		return jsontext.AppendUnescaped(dst, value[1:len(value)-1])
 	}
+	if value[0] <= '9' && !hasFraction(value) {
+		return append(dst, value...)
+	}
 	return appendCompactJSON(dst, value)
+}
+
+func hasFraction(number []byte) bool {
+	return slices.ContainsFunc(number, func(c byte) bool { return c == '.' || c > '9' })
 }
 
 // appendCompactJSON appends a valid value as Java writes it again: no blanks, few escapes, and fractions as doubles.
@@ -239,7 +228,7 @@ func appendCompactJSON(dst, value []byte) []byte {
 			dst = vector.AppendJSONString(dst, token[1:len(token)-1])
 		case token[0] == '"':
 			dst = vector.AppendJSONString(dst, jsontext.AppendUnescaped(nil, token[1:len(token)-1]))
-		case token[0] <= '9' && slices.ContainsFunc(token, func(c byte) bool { return c == '.' || c > '9' }):
+		case token[0] <= '9' && hasFraction(token):
 			f, _ := types.ParseFloat(token, 64)
 			dst = types.AppendFloat(dst, f, 64)
 		default:
@@ -250,17 +239,26 @@ func appendCompactJSON(dst, value []byte) []byte {
 }
 
 func jsonTuple() func(*row, []*vector.Vector) {
-	var o jsonObject
+	o := newJSONObject()
+	var keys []string
+	var firsts []int // for each column, the first that has its key
 	return func(r *row, out []*vector.Vector) {
-		o.keys = o.keys[:0]
+		keys = keys[:0]
 		for i := range out {
-			o.keys = append(o.keys, r.text(i+1))
+			keys = append(keys, r.text(i+1))
 		}
-		if document := r.bytes(0); !o.cut(document[jsontext.SkipSpace(document, 0):]) {
+		if !slices.Equal(keys, o.keys) {
+			o, firsts = newJSONObject(slices.Clone(keys)...), firsts[:0]
+			for i, key := range keys {
+				o.keys[i], firsts = strings.Clone(key), append(firsts, slices.Index(keys, key))
+			}
+		}
+		document := r.slack(0)
+		if o.cut(document, jsontext.SkipSpace(document, 0)) < 0 {
 			return
 		}
-		for i, value := range o.values {
-			if value != nil && value[0] != 'n' && !r.isNull(i+1) {
+		for i, first := range firsts {
+			if value := o.value(document, first); value != nil && value[0] != 'n' && !r.isNull(i+1) {
 				out[i].SetAppended(r.i, appendJSONValue(out[i].Bytes, value))
 				out[i].Nulls[r.i] = false
 			}

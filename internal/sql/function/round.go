@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
 )
 
 func roundingFunctions() []Func {
@@ -37,13 +38,14 @@ func (m rounding) drop(n types.Int128, digits int) types.Int128 {
 		return types.Int128{}
 	}
 	unit := types.Pow10(digits)
+	if m == halfUp {
+		return n.DivRound(unit)
+	}
 	kept, rest := n.QuoRem(unit)
-	half := rest.Abs().Compare(unit.Sub(rest.Abs()))
 	var away bool
 	switch m {
-	case halfUp:
-		away = half >= 0
 	case halfEven:
+		half := rest.Abs().Compare(unit.Sub(rest.Abs()))
 		away = half > 0 || half == 0 && kept.Lo&1 == 1
 	case down:
 		away = rest.Sign() < 0
@@ -70,17 +72,11 @@ func (m rounding) decimal(n types.Int128, scale, places int) (types.Int128, int)
 
 // float rounds the digits that f prints as.
 func (m rounding) float(f float64, places int) float64 {
-	if 0 <= places && places <= 15 && m <= halfEven {
-		unit := math.Pow10(places)
-		// Away from a tie, the error of one multiplication cannot change the result.
-		if scaled := f * unit; math.Abs(scaled) < 1e12 {
-			if nearest := math.RoundToEven(scaled); math.Abs(scaled-nearest) < 0.499 {
-				return (nearest + 0) / unit // adding zero drops the sign of -0
-			}
-		}
+	if unscaled, ok := m.smallFloat(f, places); ok {
+		return float64(unscaled) / math.Pow10(places)
 	}
 	if f == 0 || math.IsNaN(f) || math.IsInf(f, 0) {
-		return f + 0
+		return f
 	}
 	var buf [48]byte
 	scale := 18 - int(math.Log10(math.Abs(f))) // room for all 17 digits
@@ -91,6 +87,20 @@ func (m rounding) float(f float64, places int) float64 {
 	text := types.AppendDecimal(buf[:0], m.drop(digits.Magnitude.NegIf(digits.Negative), scale-places), 0)
 	f, _ = types.ParseFloat(strconv.AppendInt(append(text, 'e'), int64(-places), 10), 64)
 	return f
+}
+
+// smallFloat rounds halves of a number that then has at most 14 digits, and returns those. The
+// double that is nearest to the tie prints as the tie, so comparing with it settles the matter.
+func (m rounding) smallFloat(f float64, places int) (unscaled int64, ok bool) {
+	unit, size := math.Pow10(places), math.Abs(f)
+	if uint(places) > 22 || m > halfEven || !(size*unit < 1e14) {
+		return 0, false
+	}
+	n := int64(size * unit)
+	tie := (float64(n) + 0.5) / unit
+	n += int64(vector.Bit(size > tie) | vector.Bit(size == tie)&(vector.Bit(m == halfUp)|int(n)))
+	sign := int64(math.Float64bits(f)) >> 63
+	return n ^ sign - sign, true
 }
 
 func (m rounding) toPlaces() scalarResolver {

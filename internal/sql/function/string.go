@@ -172,17 +172,26 @@ func appendJoined(dst []byte, list *vector.Vector, i int, separator, null string
 
 func substring(r *row) {
 	s, start, length := r.text(0), r.int(1), r.intOr(2, math.MaxInt32)
-	if start < 0 {
-		start += int64(countUnits(s))
-	} else {
-		start = max(start-1, 0)
+	size := int64(len(s))
+	if length <= 0 || start < -size {
+		return
 	}
-	if start >= 0 && length > 0 {
-		s = s[skipUnits(s, int(start)):]
-		if length < int64(len(s)) {
-			s = s[:skipUnits(s, int(length))]
-		}
-		r.setPart(s)
+	from := max(start-1, 0)
+	if start < 0 {
+		from = size + start
+	}
+	from = min(from, size)
+	to := from + min(length, size-from)
+	if start < 0 && isASCII(s[from:]) || start >= 0 && isASCII(s[:to]) {
+		r.setPart(s[from:to])
+		return
+	}
+	if start < 0 {
+		from = start + int64(countUnits(s))
+	}
+	if from >= 0 {
+		s = s[skipUnits(s, int(from)):]
+		r.setPart(s[:skipUnits(s, int(min(length, size)))])
 	}
 }
 
@@ -249,6 +258,16 @@ func changeCase(first byte, convert func(string) string) scalarResolver {
 }
 
 func capitalize(r *row) {
+	if isASCII(r.text(0)) {
+		r.setText(r.text(0))
+		b, afterSpace := r.out.At(r.i), 1
+		changeASCIICase(b, 'A')
+		for i, c := range b {
+			b[i] = c - byte(afterSpace&vector.Bit(c-'a' < 26))<<5
+			afterSpace = vector.Bit(c == ' ') | vector.Bit(c-'\t' <= '\r'-'\t')
+		}
+		return
+	}
 	dst, atStart := r.buffer(), true
 	for _, c := range r.text(0) {
 		if atStart {

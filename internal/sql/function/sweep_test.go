@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/howdah-mr/howdah/internal/types"
@@ -92,7 +93,7 @@ func sweepCalls() map[string][]string {
 	}
 }
 
-var usualArguments = []string{"double", "long", "timestamp", "line", "flag", "array", "structs", "map", "", "long long", "array word", "array array"}
+var usualArguments = []string{"double", "long", "date", "timestamp", "line", "flag", "array", "structs", "map", "", "long long", "array word", "array array"}
 
 const sweepRows = vector.DefaultBatchSize
 
@@ -183,13 +184,23 @@ func accumulating(a *Aggregate, c *randomCall) func() error {
 	}
 }
 
+// reportRows counts rows per second of CPU time, which includes collecting garbage.
 func reportRows(b *testing.B, run func() error) {
+	before := cpuSeconds(b)
 	for b.Loop() {
 		if err := run(); err != nil {
 			b.Fatal(err)
 		}
 	}
-	b.ReportMetric(float64(b.N)*sweepRows/b.Elapsed().Seconds()/1e6, "Mrows/s")
+	b.ReportMetric(float64(b.N)*sweepRows/(cpuSeconds(b)-before)/1e6, "Mrows/s")
+}
+
+func cpuSeconds(b *testing.B) float64 {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return float64(usage.Utime.Nano()+usage.Stime.Nano()) / 1e9
 }
 
 // BenchmarkSweep times every function on one core, to find the slow ones.
@@ -202,17 +213,31 @@ func BenchmarkSweep(b *testing.B) {
 		b.Run(strings.ReplaceAll(name, "/", "÷"), func(b *testing.B) {
 			specs := sweepCalls()[name]
 			if specs == nil {
-				usual := slices.IndexFunc(usualArguments, func(spec string) bool { return prepareBatch(b, f, sweepArguments(b, spec)) != nil })
-				if usual < 0 {
-					b.Fatal("it needs an entry in sweepCalls")
-				}
-				specs = usualArguments[usual : usual+1]
+				specs = []string{usualCall(b, f)}
 			}
 			for _, spec := range specs {
 				b.Run("("+spec+")", func(b *testing.B) { reportRows(b, prepareBatch(b, f, sweepArguments(b, spec))) })
 			}
 		})
 	}
+}
+
+// usualCall returns the first usual arguments that f takes without a cast, or else with one.
+func usualCall(b *testing.B, f *Func) string {
+	var accepted []string
+	for _, spec := range usualArguments {
+		c := sweepArguments(b, spec)
+		if given := slices.Clone(c.args); prepareBatch(b, f, c) != nil {
+			if slices.EqualFunc(given, c.args, func(a, b Arg) bool { return a.Type.Equal(b.Type) }) {
+				return spec
+			}
+			accepted = append(accepted, spec)
+		}
+	}
+	if len(accepted) == 0 {
+		b.Fatal("it needs an entry in sweepCalls")
+	}
+	return accepted[0]
 }
 
 func BenchmarkCasts(b *testing.B) {

@@ -13,11 +13,15 @@ const highBits = 0x8080808080808080
 func isASCII(s string) bool {
 	b := asBytes(s)
 	var all uint64
-	for ; len(b) >= 8; b = b[8:] {
-		all |= binary.LittleEndian.Uint64(b)
-	}
-	for _, c := range b {
-		all |= uint64(c)
+	switch n := len(b); { // the last read overlaps the others, so that no loop is needed for odd bytes
+	case n >= 8:
+		for all = binary.LittleEndian.Uint64(b[n-8:]); len(b) > 8; b = b[8:] {
+			all |= binary.LittleEndian.Uint64(b)
+		}
+	case n >= 4:
+		all = uint64(binary.LittleEndian.Uint32(b) | binary.LittleEndian.Uint32(b[n-4:]))
+	case n > 0:
+		all = uint64(b[0] | b[n/2] | b[n-1])
 	}
 	return all&highBits == 0
 }
