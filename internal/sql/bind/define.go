@@ -69,11 +69,6 @@ func selectByName(inner []string, columns []Column, query, alias string) string 
 	return "SELECT " + strings.Join(items, ", ") + " FROM (" + query + ") " + syntax.Quote(alias)
 }
 
-// Expr binds an expression over the given columns, whose ids count from 1.
-func (env *Env) Expr(ctx context.Context, e syntax.Expr, columns []catalog.Column) (plan.Expr, error) {
-	return run(ctx, env, func(b *binder) plan.Expr { return b.overColumns(e, columns, "this clause") })
-}
-
 func (b *binder) overColumns(e syntax.Expr, columns []catalog.Column, clause string) plan.Expr {
 	row := mapSlice(columns, func(c catalog.Column) plan.Column { return b.ids.New(c.Name, c.Type) })
 	bound := b.expr(place{scope: newScope(named(row, ""), nil), clause: clause}, e)

@@ -47,7 +47,6 @@ type QueryBody interface {
 type Select struct {
 	Pos
 	Distinct  bool
-	MapJoin   []string // tables named by a MAPJOIN hint
 	Items     []SelectItem
 	Transform *Transform
 	From      Relation      // nil if there is none, and in the branches of FROM … INSERT

@@ -17,7 +17,6 @@ const (
 	stringToken           // the unescaped value
 	numberToken           // as written, with its suffix
 	symbolToken
-	hintToken // the inside of /*+ … */
 )
 
 type token struct {
@@ -40,8 +39,7 @@ type lexer struct {
 func lex(src string, start Pos) []token {
 	l := lexer{src: src, pos: start, tokens: make([]token, 0, min(len(src)/4+2, 4096))}
 	for {
-		afterSelect := l.lastIs(wordToken, "select")
-		l.moveTo(skipBlank(src, l.offset, afterSelect))
+		l.moveTo(skipBlank(src, l.offset))
 		if l.offset == len(src) {
 			l.emit(endToken, "", l.offset)
 			return l.tokens
@@ -77,11 +75,7 @@ func (l *lexer) next() {
 	case isLetter(c), c == '_':
 		l.word()
 	case isCommentStart(l.src[l.offset:]):
-		end, closed := commentEnd(l.src, l.offset)
-		if !closed {
-			fail(l.pos, "this comment is never closed; end it with */")
-		}
-		l.emit(hintToken, l.src[l.offset+3:end-2], end)
+		fail(l.pos, "this comment is never closed; end it with */")
 	default:
 		l.symbol()
 	}

@@ -142,9 +142,6 @@ func (p *parser) selectClause() *Select {
 		s.Transform = p.transform(s.Pos, list(p, p.exprOrStar))
 		return s
 	}
-	if p.peek(0).kind == hintToken {
-		s.MapJoin = mapJoinTables(p.take().text)
-	}
 	if p.at("transform", "(") {
 		pos := p.pos()
 		p.take()
@@ -158,13 +155,6 @@ func (p *parser) selectClause() *Select {
 	s.Distinct = p.acceptAny("distinct", "all") == "distinct"
 	s.Items = list(p, p.selectItem)
 	return s
-}
-
-// mapJoinTables returns the tables that a hint names in MAPJOIN(…). Other hints mean nothing here.
-func mapJoinTables(hint string) []string {
-	_, rest, _ := strings.Cut(strings.ToLower(hint), "mapjoin")
-	rest, _, _ = strings.Cut(rest, ")")
-	return strings.FieldsFunc(rest, func(r rune) bool { return r <= ' ' || strings.ContainsRune("(,`", r) })
 }
 
 func (p *parser) selectItem() SelectItem {

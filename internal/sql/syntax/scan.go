@@ -9,8 +9,8 @@ import (
 // The splitter and the lexer share these functions, so they agree on where things end.
 
 // skipBlank returns the offset of the first byte from i on that is in no blank or comment.
-// It stops at a comment that is never closed and, if keepHints is set, at /*+.
-func skipBlank(text string, i int, keepHints bool) int {
+// It stops at a comment that is never closed.
+func skipBlank(text string, i int) int {
 	for i < len(text) {
 		r, size := utf8.DecodeRuneInString(text[i:])
 		switch {
@@ -18,7 +18,7 @@ func skipBlank(text string, i int, keepHints bool) int {
 			i += size
 		case isCommentStart(text[i:]):
 			end, closed := commentEnd(text, i)
-			if !closed || keepHints && strings.HasPrefix(text[i:], "/*+") {
+			if !closed {
 				return i
 			}
 			i = end

@@ -36,7 +36,7 @@ func Split(file, script string) []Command {
 	var commands []Command
 	pos := Pos{File: file, Line: 1, Col: 1}
 	for {
-		blank := skipBlank(script, 0, false)
+		blank := skipBlank(script, 0)
 		pos, script = pos.advance(script[:blank]), script[blank:]
 		if script == "" {
 			return commands
