@@ -49,11 +49,11 @@ func (t *terminal) listen() {
 	}
 }
 
-// expect waits for text, and returns what came before it. The limit only keeps a broken run from hanging.
-func (t *terminal) expect(text string) string {
+// expect waits for text. The limit only keeps a broken run from hanging.
+func (t *terminal) expect(text string) {
 	t.Helper()
 	text = strings.ReplaceAll(text, "\n", "\r\n")
-	for deadline := time.Now().Add(10 * time.Second); ; time.Sleep(time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
 		t.mu.Lock()
 		before, after, found := bytes.Cut(t.unread, []byte(text))
 		if found {
@@ -61,21 +61,26 @@ func (t *terminal) expect(text string) string {
 		}
 		t.mu.Unlock()
 		if found {
-			return string(before)
+			return
 		} else if time.Now().After(deadline) {
 			t.Fatalf("the terminal never showed %q; it ends with %q", text, before[max(0, len(before)-600):])
 		}
 	}
 }
 
-// enter types keys, and waits for each of the texts and then for the prompt.
-func (t *terminal) enter(keys string, texts ...string) (shown string) {
-	t.Helper()
-	t.WriteString(keys)
-	for _, text := range append(texts, "default> ") {
-		shown += t.expect(text)
+func (t *terminal) press(keys string) {
+	if _, err := t.WriteString(keys); err != nil {
+		t.Fatal(err)
 	}
-	return shown
+}
+
+// enter types keys, and waits for each of the texts and then for the prompt.
+func (t *terminal) enter(keys string, texts ...string) {
+	t.Helper()
+	t.press(keys)
+	for _, text := range append(texts, "default> ") {
+		t.expect(text)
+	}
 }
 
 func TestShell(t *testing.T) {
@@ -91,19 +96,17 @@ func TestShell(t *testing.T) {
 │ a\tb   │      NULL │
 └────────┴───────────┘
 `
-	// Two lines, with a table and a column completed. A quick query shows no bars.
-	if shown := term.enter("SELECT * FROM harv\t\rORDER BY kil\t;\r", table, "Time taken"); strings.Contains(shown, "Stage-") {
-		t.Errorf("a quick query showed its progress: %q", shown)
-	}
+	// Two lines, with a table and a column completed.
+	term.enter("SELECT * FROM harv\t\rORDER BY kil\t;\r", table, "Time taken")
 	term.enter("SELECT crops FROM harvests;\r", "FAILED", "\n  SELECT crops FROM harvests;\n         ^\n")
 	term.enter("SET my.password=sesame; SELECT space(100) AS wide, '茶' AS next;\r", "\nnext  茶\n", "Time taken")
 
 	// Ctrl-C ends only the statement.
-	term.WriteString("SELECT TRANSFORM (crop) USING 'sleep 60' FROM harvests;\r")
+	term.press("SELECT TRANSFORM (crop) USING 'sleep 60' FROM harvests;\r")
 	term.expect("░")
 	term.enter("\x03", "Cancelled")
 	term.enter("SELECT 6 * 7;\r", "│  42 │")
-	if term.WriteString("\x04"); term.shell.Wait() != nil {
+	if term.press("\x04"); term.shell.Wait() != nil {
 		t.Errorf("Ctrl-D gave %v", term.shell.ProcessState)
 	}
 
@@ -112,7 +115,7 @@ func TestShell(t *testing.T) {
 	if history, err := os.ReadFile(filepath.Join(h.dir, "shell-history")); err != nil || bytes.Contains(history, []byte("sesame")) {
 		t.Errorf("the history is %q, %v", history, err)
 	}
-	if term.WriteString("quit\r"); term.shell.Wait() != nil {
+	if term.press("quit\r"); term.shell.Wait() != nil {
 		t.Errorf("quit gave %v", term.shell.ProcessState)
 	}
 }

@@ -23,7 +23,7 @@ func TestEncoding(t *testing.T) {
 	if got := (&Table{}); Decode(data, got) != nil || !reflect.DeepEqual(got, table) {
 		t.Errorf("decoded %#v", got)
 	}
-	for n := range len(data) {
+	for n := range data {
 		if Decode(data[:n], &Table{}) == nil {
 			t.Errorf("the first %d of %d bytes decoded", n, len(data))
 		}

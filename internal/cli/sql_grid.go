@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -128,7 +129,7 @@ func (g *grid) rule(parts [4]string) {
 	for i, width := range g.widths {
 		lines[i] = strings.Repeat(parts[1], width+2)
 	}
-	g.w.WriteString(parts[0] + strings.Join(lines, parts[2]) + parts[3] + "\n")
+	fmt.Fprint(g.w, parts[0]+strings.Join(lines, parts[2])+parts[3]+"\n")
 }
 
 func (g *grid) line(cells []cell, emphasis string) {
@@ -139,9 +140,9 @@ func (g *grid) line(cells []cell, emphasis string) {
 		} else if g.colour && emphasis != "" {
 			text = emphasis + text + ansiPlain
 		}
-		g.w.WriteString(g.bar + " " + text + " ")
+		fmt.Fprint(g.w, g.bar+" "+text+" ")
 	}
-	g.w.WriteString(g.bar + "\n")
+	fmt.Fprint(g.w, g.bar+"\n")
 }
 
 func displayWidth(text string) int { return uniseg.StringWidth(text) }

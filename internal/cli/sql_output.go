@@ -111,14 +111,14 @@ func newSeparated(w *bufio.Writer, columns []types.Field, delimiter string, head
 func (s separated) row(cells []cell) {
 	for i, c := range cells {
 		if i > 0 {
-			s.w.WriteString(s.delimiter)
+			fmt.Fprint(s.w, s.delimiter)
 		}
 		if strings.Contains(c.text, s.delimiter) || strings.ContainsAny(c.text, "\r\n") || strings.HasPrefix(c.text, `"`) {
 			c.text = `"` + strings.ReplaceAll(c.text, `"`, `""`) + `"`
 		}
-		s.w.WriteString(c.text)
+		fmt.Fprint(s.w, c.text)
 	}
-	s.w.WriteByte('\n')
+	fmt.Fprintln(s.w)
 }
 
 func (separated) end() {}
@@ -144,7 +144,7 @@ func (v vertical) row(cells []cell) {
 	for i, c := range cells {
 		fmt.Fprintln(v.w, v.names[i]+c.text)
 	}
-	v.w.WriteByte('\n')
+	fmt.Fprintln(v.w)
 }
 
 func (vertical) end() {}
@@ -157,7 +157,7 @@ type jsonRows struct {
 }
 
 func newJSON(w *bufio.Writer, columns []types.Field) layout {
-	w.WriteString(`{"resultset":[`)
+	fmt.Fprint(w, `{"resultset":[`)
 	return &jsonRows{w: w, columns: columns}
 }
 
@@ -180,7 +180,7 @@ func (j *jsonRows) row(cells []cell) {
 		line = append(line, ',')
 	}
 	line[len(line)-1] = '}'
-	j.w.Write(line)
+	_, _ = j.w.Write(line)
 }
 
-func (j *jsonRows) end() { j.w.WriteString("]}\n") }
+func (j *jsonRows) end() { fmt.Fprint(j.w, "]}\n") }

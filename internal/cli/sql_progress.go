@@ -78,7 +78,7 @@ func (p *progress) draw(stages []stageStatus) {
 		text.WriteString(string(line[:min(len(line), width)]) + "\n")
 	}
 	p.drawn = len(stages)
-	p.terminal.WriteString(text.String())
+	fmt.Fprint(p.terminal, text.String())
 }
 
 func (s stageStatus) line() string {

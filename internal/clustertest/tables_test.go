@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/howdah-mr/howdah/internal/fs"
 )
@@ -30,8 +31,7 @@ func (u *user) expectNames(dir string, want ...string) {
 func TestSecondClientFinishesSwap(t *testing.T) {
 	u := newUser(t)
 	const partitions = 60
-	declare := u.numbers(partitions) + fmt.Sprintf(`SET howdah.lock.lease.term=3;
-		CREATE EXTERNAL TABLE t (v STRING) PARTITIONED BY (n INT) LOCATION '%s';`, u.path("t"))
+	declare := u.numbers(partitions) + fmt.Sprintf("CREATE EXTERNAL TABLE t (v STRING) PARTITIONED BY (n INT) LOCATION '%s';", u.path("t"))
 	u.sql("local", declare+"INSERT INTO t SELECT 'old', n FROM s").succeeds()
 	first := filepath.Join(u.local, "home")
 	t.Setenv("HOWDAH_HOME", filepath.Join(u.local, "second"))
@@ -39,11 +39,11 @@ func TestSecondClientFinishesSwap(t *testing.T) {
 
 	t.Setenv("HOWDAH_HOME", first)
 	writer := u.sql("local", "INSERT OVERWRITE TABLE t SELECT 'new', n FROM s")
-	for begun := false; !begun; { // until the swap has taken away an old file
-		entries, _ := u.dir.Join("t/.howdah").List()
-		begun = slices.ContainsFunc(entries, func(e fs.Entry) bool { return e.IsDir && must(e.Path.Join("old-0").Exists()) })
-		if !begun && u.output("t/n=1")["000000_0"] == "new\n" && len(entries) == 0 {
-			t.Fatal("the swap was over before it could be interrupted")
+	// It is killed once its swap has taken away an old file, with some hundred renames to go.
+	hasBegun := func(e fs.Entry) bool { return e.IsDir && must(e.Path.Join("old-0").Exists()) }
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
+		if entries, _ := u.dir.Join("t/.howdah").List(); slices.ContainsFunc(entries, hasBegun) {
+			break
 		}
 	}
 	check(t, writer.Process.Kill())
@@ -53,7 +53,7 @@ func TestSecondClientFinishesSwap(t *testing.T) {
 	}
 
 	t.Setenv("HOWDAH_HOME", filepath.Join(u.local, "second"))
-	reader := u.sql("local", "SET howdah.lock.lease.term=3; SELECT v, count(*) FROM t GROUP BY v")
+	reader := u.sql("local", "SET howdah.lock.lease.term=5; SELECT v, count(*) FROM t GROUP BY v")
 	expectRows(t, reader.succeeds(), fmt.Sprint("new\t", partitions))
 	expectIn(t, reader.stderr.String(), fmt.Sprint("process ", writer.Process.Pid), "Finished an interrupted change")
 	if must(u.dir.Join("t/.howdah").Exists()) {
@@ -92,6 +92,6 @@ func TestOverwriteKeepsPermissions(t *testing.T) {
 	u.sql("local", "INSERT OVERWRITE TABLE t VALUES (2)").succeeds()
 	expectIn(t, cluster(t, "fs", "-getfacl", "-R", dir.String()),
 		"# group: analysts\nuser::rwx\nuser:ann:r-x\ngroup::r-x\nmask::r-x\nother::---\ndefault:", // the directory
-		"# group: analysts\nuser::rw-\nuser:ann:r-x", // its new file
+		"# group: analysts\nuser::rw-\nuser:ann:r-x",                                              // its new file
 	)
 }

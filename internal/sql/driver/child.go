@@ -98,7 +98,7 @@ func RunPlan(ctx context.Context, file string, lifeline io.Reader, statuses io.W
 	files := platform.NewResolver(spec.Conf)
 	defer files.Close()
 	engine := newEngine(spec.Conf, files, nil, true)
-	defer engine.close() //nolint:errcheck // the job has ended
+	defer engine.close()
 	encoder := gob.NewEncoder(statuses)
 	var sendErr error
 	if status, err := submit(ctx, engine.cluster, *spec, func(s *jobspec.Status) { sendErr = encoder.Encode(s) }); status == nil {

@@ -175,11 +175,17 @@ func (t *fetchTask) run(ctx context.Context) (err error) {
 	t.summarize()
 	fetch := t.query.program.Fetch
 	if _, readsTable := plan.Source(fetch).(*plan.Scan); !readsTable {
+		if err := t.CheckLeases(); err != nil {
+			return err
+		}
 		t.UnlockAll() // the caller may be slow to take the rows
 	}
 	t.ok()
 	t.fetched, err = deliver(t.results, t.heading(), func(emit func(*vector.Batch) error) error { return t.jobs.Fetch(ctx, fetch, emit) })
-	return err
+	if err != nil {
+		return err
+	}
+	return t.CheckLeases()
 }
 
 func (t *fetchTask) heading() Heading {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -28,7 +29,7 @@ func (t *moveTask) kind() (string, int) { return "MoveTask", codeOther }
 func (t *moveTask) run(ctx context.Context) error {
 	t.summarize()
 	deliveries, err := t.deliveries()
-	if err != nil {
+	if err = errors.Join(err, t.CheckLeases()); err != nil {
 		return err
 	}
 	// A process may wait for a lock only while it holds none, so the tables that are held go first.

@@ -211,7 +211,7 @@ func (d *driver) checkTarget(ctx context.Context, t *target) (wanted bool, err e
 func (d *driver) stage(q *query) (map[fs.Path]*warehouse.Staging, error) {
 	stagings := map[fs.Path]*warehouse.Staging{}
 	for i, t := range q.targets {
-		dir := t.dir
+		var dir fs.Path
 		if staging := stagings[t.dir]; staging != nil {
 			dir = staging.Dir.Join(strconv.Itoa(i))
 		} else {

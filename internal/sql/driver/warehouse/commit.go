@@ -20,7 +20,7 @@ func (c *Change) EditsCatalog() bool { return len(c.edits) > 0 }
 // Commit makes the change, durably. Once begun it is not cancelled. If it fails, it has changed
 // nothing, or else the error says that the next statement to use the table will finish the change.
 func (c *Change) Commit(ctx context.Context) error {
-	if err := errors.Join(context.Cause(ctx), c.work.checkLeases()); err != nil {
+	if err := errors.Join(context.Cause(ctx), c.work.CheckLeases()); err != nil {
 		return err
 	}
 	var file fs.Path
@@ -34,7 +34,7 @@ func (c *Change) Commit(ctx context.Context) error {
 		return c.abandon(file, 0, err)
 	}
 	for i, s := range c.steps {
-		if err := c.work.checkLeases(); err != nil {
+		if err := c.work.CheckLeases(); err != nil {
 			return unfinished(err)
 		}
 		if err := s.from.Rename(s.to); err != nil {

@@ -213,8 +213,8 @@ func leaseHolders(leases []fs.Path) []string {
 	return holders
 }
 
-// checkLeases fails if the statement can no longer count on its locks.
-func (w *Work) checkLeases() error {
+// CheckLeases fails if the statement can no longer count on its locks.
+func (w *Work) CheckLeases() error {
 	for dir, h := range w.held {
 		if h.lease != nil && h.lease.lapsed() {
 			return errors.New("the lock on " + dir.String() + " could not be renewed in time")

@@ -192,7 +192,7 @@ func (w *Work) redo(ctx context.Context, in *intent) error {
 		return err
 	}
 	for _, s := range in.steps {
-		if err := errors.Join(w.checkLeases(), s.redo()); err != nil {
+		if err := errors.Join(w.CheckLeases(), s.redo()); err != nil {
 			return err
 		}
 	}
