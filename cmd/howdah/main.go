@@ -7,6 +7,10 @@ import (
 	"os"
 
 	"github.com/howdah-mr/howdah/internal/cli"
+	"github.com/howdah-mr/howdah/internal/memory"
 )
 
-func main() { os.Exit(cli.Main(os.Args)) }
+func main() {
+	memory.RelaxCollector()
+	os.Exit(cli.Main(os.Args))
+}
