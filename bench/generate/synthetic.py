@@ -18,7 +18,8 @@ CREATE MACRO moment(i) AS TIMESTAMP '2024-03-01' + to_seconds(draw(i, 'at', 30 *
 CREATE MACRO path(i) AS one_of(i, 'path', ['/item/' || skewed(i, 'item', 100000), '/search/' || word(draw(i, 'q', 999)),
     '/cart', '/item/' || draw(i, 'item', 100000) || '/reviews']);
 CREATE MACRO agent(i) AS 'Mozilla/5.0 (' || one_of(i, 'os', ['X11; Linux x86_64', 'Windows NT 10.0; Win64; x64',
-    'Macintosh; Intel Mac OS X 14_4']) || ') ' || one_of(i, 'browser', ['AppleWebKit/537.36 (KHTML, like Gecko) Chrome/',
+    'Macintosh; Intel Mac OS X 14_4']) || ') ' || one_of(i, 'browser', [
+    'AppleWebKit/537.36 (KHTML, like Gecko) Chrome/',
     'Gecko/20100101 Firefox/', 'AppleWebKit/605.1.15 Version/17.4 Safari/']) || (100 + draw(i, 'v', 30)) || '.0';
 """
 

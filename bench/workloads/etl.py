@@ -54,8 +54,8 @@ def script(engine: str) -> list[str]:
     if engine == "chdb":
         clean = CLEAN.format(item="extract(e.url, '/item/([0-9]+)')", age="dateDiff('day', u.joined, toDate(e.ts))")
         return [
-            f"INSERT INTO FUNCTION file('{{out}}/clean/{{_partition_id}}.parquet') PARTITION BY assumeNotNull(dt) {clean} "
-            "SETTINGS output_format_parquet_compression_method = 'snappy'",
+            f"INSERT INTO FUNCTION file('{{out}}/clean/{{_partition_id}}.parquet') "
+            f"PARTITION BY assumeNotNull(dt) {clean} SETTINGS output_format_parquet_compression_method = 'snappy'",
             REPORT.format(written="file('{out}/clean/*')"),
         ]
     return ["CALL nightly {out}/clean"]

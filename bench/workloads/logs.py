@@ -4,7 +4,8 @@ from harness import datasets
 from harness.sql import Case, SqlWorkload, Table
 from harness.workload import HOWDAH, Bench
 
-# The groups are address, time, method, path, status, bytes and agent. It has no backslash, which dialects read differently.
+# The groups are address, time, method, path, status, bytes and agent.
+# It has no backslash, which dialects read differently.
 ACCESS_LOG = '([^ ]+) [^ ]+ [^ ]+ .([^ ]+ [^ ]+). "([A-Z]+) ([^ ]+) [^"]*" ([0-9]+) ([0-9]+) "([^"]*)"'
 BROWSER = "(Chrome|Firefox|Safari)/([0-9]+)"
 

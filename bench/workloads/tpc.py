@@ -95,7 +95,8 @@ class WriteParquet(Tpc):
             "polars": (f"CALL write_parquet {file}", f"read_parquet('{file}')"),
             "datafusion": (f"COPY ({rows}) TO '{file}' OPTIONS ('format.compression' '{snappy}')", f"'{file}'"),
             "chdb": (
-                f"INSERT INTO FUNCTION file('{file}') {rows} SETTINGS output_format_parquet_compression_method = '{snappy}'",
+                f"INSERT INTO FUNCTION file('{file}') {rows} "
+                f"SETTINGS output_format_parquet_compression_method = '{snappy}'",
                 f"file('{file}')",
             ),
             "spark": (f"INSERT OVERWRITE DIRECTORY '{file}' USING parquet {rows}", f"parquet.`{file}`"),
@@ -106,7 +107,8 @@ class WriteParquet(Tpc):
 
 def write_orc(bench: Bench, tables: list[Table], directory: Path) -> None:
     script = "".join(
-        f"{t.hive_ddl()} CREATE TABLE {t.name}_orc STORED AS ORC LOCATION '{directory / t.name}' AS SELECT * FROM {t.name};"
+        f"{t.hive_ddl()} CREATE TABLE {t.name}_orc STORED AS ORC LOCATION '{directory / t.name}' "
+        f"AS SELECT * FROM {t.name};"
         for t in tables
     )
     written = measure([bench.howdah, "sql", "-S", "-e", script], {"HOWDAH_HOME": str(bench.scratch("orc"))})

@@ -36,8 +36,6 @@ type Format interface {
 	Suffix(cfg *conf.Conf) string
 	// Check returns an error if the file's first bytes show it to be of another format.
 	Check(file fs.File) error
-	// CountRows returns the number of rows that the file's footer states, or -1 if the format has none.
-	CountRows(file fs.File) (int64, error)
 	// Summarize returns what the file's footer says of the columns at some positions, or nil if the format has none.
 	Summarize(file fs.File, columns []int) (*Summary, error)
 }

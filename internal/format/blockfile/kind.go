@@ -20,9 +20,6 @@ func (Kind) Suffix(*conf.Conf) string { return "" }
 // Check implements [format.Format].
 func (k Kind) Check(file fs.File) error { return format.CheckMagic(file, string(k)) }
 
-// CountRows implements [format.Format].
-func (Kind) CountRows(fs.File) (int64, error) { return -1, nil }
-
 // NewMarker returns a marker for a new file.
 func NewMarker() []byte {
 	marker := make([]byte, MarkerSize)

@@ -58,14 +58,6 @@ func (*fileFormat) Suffix(*conf.Conf) string { return "" }
 
 func (f *fileFormat) Check(file fs.File) error { return format.CheckMagic(file, f.storedAs) }
 
-func (f *fileFormat) CountRows(file fs.File) (int64, error) {
-	s, err := f.Summarize(file, nil)
-	if err != nil {
-		return 0, err
-	}
-	return s.Rows, nil
-}
-
 func (f *fileFormat) Summarize(file fs.File, columns []int) (*format.Summary, error) {
 	if err := f.Check(file); err != nil || file.Size() == 0 {
 		return &format.Summary{Columns: make([]format.ColumnSummary, len(columns))}, err

@@ -71,9 +71,6 @@ func (l *Layout) needsWhole(path string) bool {
 // Check implements [format.Format].
 func (l *Layout) Check(file fs.File) error { return format.CheckMagic(file, "TEXTFILE") }
 
-// CountRows implements [format.Format].
-func (l *Layout) CountRows(fs.File) (int64, error) { return -1, nil }
-
 // Summarize implements [format.Format].
 func (l *Layout) Summarize(fs.File, []int) (*format.Summary, error) { return nil, nil }
 

@@ -97,7 +97,7 @@ func (f *fuser) scans(a, b *plan.Scan) *fusion {
 		return nil
 	}
 	if onlyA != nil && onlyB != nil {
-		common = append(common, f.simplify(or(fused.onlyA, fused.onlyB)))
+		common = indexOf(append(common, plan.Conjuncts(f.simplify(or(fused.onlyA, fused.onlyB)))...)).exprs
 	}
 	return fused.over(edit(a, func(c *plan.Scan) { c.Outputs, c.Condition = outputs, plan.And(common...) }))
 }
