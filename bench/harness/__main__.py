@@ -10,13 +10,14 @@ from pathlib import Path
 
 import workloads
 from harness import answers, report
-from harness.results import Results, Timing
+from harness.results import Result, Results, Timing
 from harness.workload import HOWDAH, Bench, Measurement, Workload
 
 
 def all_workloads() -> list[Workload]:
     modules = [importlib.import_module(f"workloads.{m.name}") for m in pkgutil.iter_modules(workloads.__path__)]
-    return [workload for module in reversed(modules) for workload in getattr(module, "WORKLOADS", [])]
+    modules.sort(key=lambda module: module.__name__ != "workloads.tpc")  # the headline comes first
+    return [workload for module in modules for workload in getattr(module, "WORKLOADS", [])]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -26,9 +27,10 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("workloads", nargs="*", help="names or glob patterns; by default, the routine ones")
     parser.add_argument("--list", action="store_true", help="list the workloads and their peers")
-    parser.add_argument("--peers", help="comma-separated names, 'all' or 'none'; by default, each workload's fastest")
+    parser.add_argument("--peers", help="comma-separated names, 'all' or 'none'; by default, the first and the fastest so far")
     parser.add_argument("--cases", help="comma-separated names, such as q01,q18")
     parser.add_argument("--runs", type=int, default=3, help="attempts at each case, of which the best counts")
+    parser.add_argument("--patience", type=int, default=Bench.patience, help="seconds that a SQL peer may spend on a case")
     parser.add_argument("--howdah", type=Path, help="the binary to measure; by default, this checkout is built")
     parser.add_argument(
         "--dir",
@@ -41,14 +43,15 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def engines_for(workload: Workload, peers: str | None) -> list[str]:
+def engines_for(workload: Workload, peers: str | None, earlier: Result | None) -> list[str]:
     if peers is None:
-        return [*workload.peers[:1], HOWDAH]
+        fastest = earlier.comparisons()[:1] if earlier else []
+        peers = ",".join([*workload.peers[:1], *(c.peer for c in fastest)])
     return [p for p in workload.peers if peers == "all" or p in peers.split(",")] + [HOWDAH]
 
 
 def run(bench: Bench, workload: Workload, engine: str) -> dict[str, Timing]:
-    """Runs one engine, and checks its answers against those of the first peer, from this run or an earlier one."""
+    """Runs one engine, and checks its answers against the first peer's, from this run or an earlier one."""
     print(f"running {workload.name} on {engine}", file=sys.stderr)
     expected = answers.Expected(bench.directory / "answers" / f"{workload.name}.json")
     timings = {}
@@ -79,12 +82,12 @@ def main() -> int:
     if unknown := [p for p in args.workloads if not any(fnmatch(w.name, p) for w in known)]:
         sys.exit(f"no workload {unknown[0]!r}; see --list")
     chosen = [w for w in known if any(fnmatch(w.name, p) for p in args.workloads) or (w.routine and not args.workloads)]
-    bench = Bench(args.dir.resolve(), args.runs, args.cases.split(",") if args.cases else ())
+    bench = Bench(args.dir.resolve(), args.runs, args.patience, args.cases.split(",") if args.cases else ())
     bench.binary = args.howdah and args.howdah.resolve()
     bench.directory.mkdir(parents=True, exist_ok=True)
     path, failed = bench.directory / "results.json", False
     for workload in [] if args.report else chosen:
-        for engine in engines_for(workload, args.peers):
+        for engine in engines_for(workload, args.peers, Results.load(path).workloads.get(workload.name)):
             timings, results = run(bench, workload, engine), Results.load(path)
             results.add(workload, engine, timings, bench.versions)
             results.save(path)

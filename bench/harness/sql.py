@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 import subprocess
 import zlib
 from abc import abstractmethod
@@ -85,7 +86,7 @@ def empty(directory: Path) -> None:
 
 def chunks(path: Path) -> Iterator[bytes]:
     """Reads a file, or the data files of a directory in order."""
-    for name in sorted(path.glob("[!._]*")) if path.is_dir() else [path]:
+    for name in sorted(filter(Path.is_file, path.glob("[!._]*"))) if path.is_dir() else [path]:
         with name.open("rb") as file:
             yield from iter(partial(file.read, 1 << 20), b"")
 
@@ -160,7 +161,7 @@ def run_peer(
     """Runs cases in a worker. If that dies, its case has failed and another takes the rest."""
     python = bench.python(engine, *PEER_PACKAGES[engine])
     while cases:
-        request = {"runs": bench.runs, "tables": [asdict(t) for t in tables], "cases": [asdict(c) for c in cases]}
+        request = {"runs": bench.runs, "patience": bench.patience, "tables": [asdict(t) for t in tables], "cases": [asdict(c) for c in cases]}
         (scratch / "request.json").write_text(json.dumps(request))
         command: list[str | Path] = [python, "-B", "-m", "peers", engine, scratch]
         with (
@@ -174,5 +175,6 @@ def run_peer(
                 yield cases[0].name, Measurement(**reply["measurement"])
                 cases = cases[1:]
         if cases:
-            yield cases[0].name, Measurement(error=f"exit {worker.returncode}: {(scratch / 'log').read_text()[-300:]}")
+            cause = "out of time" if worker.returncode == -signal.SIGALRM else (scratch / "log").read_text()[-300:]
+            yield cases[0].name, Measurement(error=f"exit {worker.returncode}: {cause}")
             cases = cases[1:]

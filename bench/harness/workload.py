@@ -35,7 +35,7 @@ class Workload(ABC):
 
     name: str  # for the command line
     title: str  # for the report
-    peers: tuple[str, ...]  # the first is the fastest known; a routine run measures only it
+    peers: tuple[str, ...]  # all answers are checked against the first one's
     routine = True  # whether it runs when no workload is named
 
     @abstractmethod
@@ -49,6 +49,7 @@ class Bench:
 
     directory: Path
     runs: int = 3
+    patience: int = 120  # seconds that a SQL peer may spend on one case
     cases: Sequence[str] = ()  # if not empty, only these
     binary: Path | None = None
     versions: dict[str, str] = field(default_factory=dict)  # a workload notes its peers' here
@@ -129,7 +130,11 @@ def measure(
             return Measurement(error=f"exit {process.returncode}: {err.read().decode(errors='replace')[-600:].strip()}")
         if stdout:
             return result
-        return replace(result, answer=[line.split("\t") for line in out.read().decode().split("\n")[:-1]])
+        return replace(result, answer=rows_of(out.read().decode()))
+
+
+def rows_of(output: str) -> Rows:
+    return [line.split("\t") for line in output.split("\n")[:-1]]
 
 
 def peak_bytes(max_rss: int) -> int:

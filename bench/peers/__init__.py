@@ -11,6 +11,7 @@ class Peer(ABC):
     """An engine with its default settings, apart from those that it needs to give the same answers."""
 
     version: str
+    in_process = True  # otherwise this process's memory says nothing of the engine's
 
     @abstractmethod
     def register(self, table: Table) -> None:

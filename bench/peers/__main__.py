@@ -4,6 +4,7 @@ import importlib
 import json
 import os
 import resource
+import signal
 import sys
 import time
 from dataclasses import asdict
@@ -34,7 +35,7 @@ def attempt(peer: Peer, case: Case, out: Path) -> Measurement:
         else:
             rows = peer.execute(case.statements[-1])
         seconds = time.perf_counter() - start
-        peak = peak_bytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+        peak = peak_bytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss) if peer.in_process else 0
         if case.check:
             rows = peer.execute(case.check)
         return Measurement(seconds, peak, printed(out / "rows") if case.prints else [list(map(text, r)) for r in rows])
@@ -54,6 +55,7 @@ def main() -> None:
     for table in request["tables"]:
         peer.register(Table(**table))
     for case in request["cases"]:
+        signal.alarm(request["patience"])  # which ends this process
         measurement = best_of(request["runs"], partial(attempt, peer, Case(**case), scratch / "out"))
         print(json.dumps({"version": peer.version, "measurement": asdict(measurement)}), file=replies, flush=True)
 

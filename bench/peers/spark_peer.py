@@ -15,6 +15,7 @@ class Engine(Peer):
         self.spark = self.connect()
 
     def connect(self) -> SparkSession:
+        self.in_process = False
         os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
         # The default heap of 1 GB is too small for several of the workloads.
         builder = SparkSession.builder.config("spark.driver.memory", "8g").config("spark.ui.enabled", "false")
