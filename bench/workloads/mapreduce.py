@@ -1,4 +1,4 @@
-"""Sort and word count, through Streaming and through the Go API. howdah syncs its output, so each peer's is synced too."""
+"""Sort and word count, through Streaming and the Go API. howdah syncs its output, so each peer's is synced too."""
 
 import hashlib
 import os

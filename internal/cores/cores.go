@@ -57,7 +57,8 @@ func (p *Pool) TryOccupy() bool {
 func (p *Pool) Do(n int, work func(worker, piece int) error) error {
 	r := &run{pool: p, pieces: int64(n), work: work}
 	for workers := 1; ; {
-		for workers < p.size && r.next.Load()+int64(workers) < r.pieces && p.TryOccupy() {
+		// Of the pieces not yet started, one is the caller's.
+		for spare := r.pieces - r.next.Load() - 1; spare > 0 && workers < p.size && p.TryOccupy(); spare-- {
 			worker := workers
 			r.helpers.Go(func() { r.help(worker) })
 			workers++

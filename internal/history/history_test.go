@@ -54,11 +54,15 @@ func TestHistoryIsBoundedAndKeepsTheNewest(t *testing.T) {
 		})
 	}
 	writers.Wait()
-	last := record(999, jobspec.Succeeded)
-	must(t, s.Add(last))
+	// Writers can overshoot while one of them rotates, so let the log turn over once more.
+	var last *Record
+	for i := range 200 {
+		last = record(400+i, jobspec.Succeeded)
+		must(t, s.Add(last))
+	}
 	line, _ := encode(last)
 	records, err := s.List(true)
-	if most := int(s.size) / len(line); err != nil || len(records) < most/2 || len(records) > 2*most {
+	if most := int(s.size) / len(line); err != nil || len(records) < most/2 || len(records) > most+2 {
 		t.Errorf("kept %d records where %d fit: %v", len(records), most, err)
 	}
 	if got, err := s.Get(last.ID); !reflect.DeepEqual(got, last) {
