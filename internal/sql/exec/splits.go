@@ -17,7 +17,7 @@ const (
 	splitsPerCore       = 3
 	clusterSplits       = 16
 
-	laneBytes = 16 << 20 // of a stage's input; its share of the shuffle then fits in the cache
+	laneBytes = 6 << 20 // of a stage's input; its share of the shuffle then fits in the cache
 	minLanes  = 8
 	maxLanes  = 512
 )

@@ -88,14 +88,13 @@ func TestFilterPassesEveryKey(t *testing.T) {
 }
 
 func TestKeysWithOneHashStayApart(t *testing.T) {
-	// NaN and zero hash alike, and so do NULL and the integer that stands for it.
-	var sentinel uint64 = nullWord
+	// NaN and zero hash alike, and so do NULL and the float whose bits stand for it.
+	nan, sentinel := types.Value{Float: math.NaN()}, types.Value{Float: math.Float64frombits(nullWord)}
 	for _, column := range []*vector.Vector{
-		vector.Of(types.Double, types.Value{Float: math.NaN()}, types.Value{}, types.Value{Float: math.NaN()}, types.Value{Float: math.Copysign(0, -1)}),
-		vector.Of(types.BigInt, types.Null, types.Value{Int: int64(sentinel)}, types.Null, types.Value{Int: int64(sentinel)}),
+		vector.Of(types.Double, nan, types.Value{}, nan, types.Value{Float: math.Copysign(0, -1)}),
+		vector.Of(types.Double, types.Null, sentinel, types.Null, sentinel),
 	} {
 		table, columns, want := NewTable([]*types.Type{column.Type}), []*vector.Vector{column}, []int32{0, 1, 0, 1}
-		table.unpack()
 		if got := table.Insert(columns, 4); !slices.Equal(got, want) {
 			t.Errorf("%s: inserted as %v, want %v", column.Type, got, want)
 		}

@@ -23,16 +23,15 @@ const (
 
 // Table numbers distinct keys from 0, in order of arrival.
 //
-// It maps one word per key to the id, by open addressing. While every key packs
-// into a word, the word is the key and nothing else is compared. After that it
-// is a hash and the keys are compared column by column; the rare key that meets
-// another with its hash goes round again with the next hash.
+// It maps one word per key to the id, by open addressing. A key that packs into its
+// word needs no other comparison. For the rest the word is a hash, and the keys are
+// compared column by column; the rare one that meets another with its hash goes round
+// again with the next hash.
 type Table struct {
-	keys   *vector.Batch // row i is key i
-	slots  []slot
-	shift  uint
-	packed bool
-	probe  Probe // Insert's
+	keys  *vector.Batch // row i is key i
+	slots []slot
+	shift uint
+	probe Probe // Insert's
 }
 
 type slot struct {
@@ -40,18 +39,9 @@ type slot struct {
 	id   int32 // plus one, so that zero is free
 }
 
-// Probe holds the buffers of one goroutine's look-ups.
-type Probe struct {
-	words       []uint64
-	ids         []int32
-	rows, fresh vector.Selection
-	differs     []bool
-	fetched     int32 // keeps the compiler from dropping the loads of fetch
-}
-
 // NewTable returns an empty table for keys with the given columns.
 func NewTable(columns []*types.Type) *Table {
-	return &Table{keys: vector.NewBatch(columns), packed: packable(columns)}
+	return &Table{keys: vector.NewBatch(columns)}
 }
 
 // Len returns the number of distinct keys.
@@ -107,7 +97,7 @@ func (t *Table) fetch(p *Probe, start int) []uint64 {
 	for _, word := range words {
 		seen |= t.slots[t.home(word)].id
 	}
-	p.fetched = seen
+	p.fetched = int(seen)
 	return words
 }
 
@@ -115,15 +105,7 @@ func (t *Table) fetch(p *Probe, start int) []uint64 {
 // The result is valid until the next call.
 func (t *Table) Insert(columns []*vector.Vector, n int) []int32 {
 	p := &t.probe
-	if t.packed {
-		var fits bool
-		if p.words, fits = pack(p.words, columns, n); !fits {
-			t.unpack()
-		}
-	}
-	if !t.packed {
-		p.words = Hash(p.words, columns, n)
-	}
+	p.reduce(columns, n)
 	t.Reserve(n)
 	p.ids = vector.Resize(p.ids, n)
 	t.insertWords(p, columns)
@@ -165,24 +147,11 @@ func (t *Table) insertCollider(p *Probe, columns []*vector.Vector, row int32) {
 // findCollider finds a key whose own hash is taken by another.
 func (t *Table) findCollider(word uint64, columns []*vector.Vector, row int32) (*slot, uint64) {
 	for {
-		word++
+		word = (word + 1) | hashedBit
 		s := t.find(word)
 		if s.id == 0 || vector.CompareRows(columns, int(row), t.keys.Columns, int(s.id-1)) == 0 {
 			return s, word
 		}
-	}
-}
-
-// unpack turns to hashed words, keeping every key's id.
-func (t *Table) unpack() {
-	t.packed = false
-	clear(t.slots)
-	for id, word := range Hash(nil, t.keys.Columns, t.Len()) {
-		s := t.find(word)
-		if s.id != 0 {
-			s, word = t.findCollider(word, t.keys.Columns, int32(id))
-		}
-		*s = slot{word, int32(id + 1)}
 	}
 }
 
@@ -196,11 +165,7 @@ func (t *Table) Lookup(p *Probe, columns []*vector.Vector, n int) []int32 {
 		}
 		return p.ids
 	}
-	if t.packed {
-		p.words, _ = pack(p.words, columns, n) // no stored word holds a misfit
-	} else {
-		p.words = Hash(p.words, columns, n)
-	}
+	p.reduce(columns, n)
 	ids := p.ids
 	for row := 0; row < n; {
 		for _, word := range t.fetch(p, row) {
@@ -217,45 +182,65 @@ func (t *Table) Lookup(p *Probe, columns []*vector.Vector, n int) []int32 {
 
 // mismatches returns the rows whose key is not the one that p.ids names.
 func (t *Table) mismatches(p *Probe, columns []*vector.Vector) vector.Selection {
-	if t.packed {
+	if len(p.hashed) == 0 {
 		return nil
 	}
-	// Only rows that found an earlier key need comparing.
-	p.differs = vector.Resize(p.differs, len(p.ids))
-	for row, id := range p.ids {
-		p.differs[row] = id != Missing
+	// Only hashed rows that found an earlier key need comparing.
+	p.marks = vector.Zeroed(p.marks, len(p.ids))
+	for _, row := range p.hashed {
+		p.marks[row] = p.ids[row] != Missing
 	}
 	for _, row := range p.fresh {
-		p.differs[row] = false
+		p.marks[row] = false
 	}
-	p.rows = vector.Where(p.rows, p.differs)
-	clear(p.differs)
+	p.rows = vector.Where(p.rows, p.marks)
+	clear(p.marks)
 	for i, c := range columns {
-		markDiffering(p.differs, c, t.keys.Columns[i], p.rows, p.ids)
+		p.markDiffering(c, t.keys.Columns[i])
 	}
-	if !slices.Contains(p.differs, true) {
+	if !slices.Contains(p.marks, true) {
 		return nil
 	}
-	return vector.Where(nil, p.differs)
+	return vector.Where(nil, p.marks)
 }
 
-func markDiffering(differs []bool, c, stored *vector.Vector, rows vector.Selection, ids []int32) {
-	switch c.Type.Layout() {
-	case types.LayoutInt:
-		for _, row := range rows {
-			if id := int(ids[row]); c.IsNull(int(row)) != stored.IsNull(id) || c.Ints[row] != stored.Ints[id] && !stored.IsNull(id) {
-				differs[row] = true
-			}
+// markDiffering marks those of p.rows whose value in c is not that of their id in stored.
+func (p *Probe) markDiffering(c, stored *vector.Vector) {
+	layout := c.Type.Layout()
+	if layout == types.LayoutBytes && len(stored.Spans) > cachedSlots && len(stored.Bytes) > 0 {
+		p.fetchTexts(stored)
+	}
+	for _, row := range p.rows {
+		var same bool
+		switch i, id := int(row), int(p.ids[row]); {
+		case c.IsNull(i) || stored.IsNull(id):
+			same = c.IsNull(i) == stored.IsNull(id)
+		case layout == types.LayoutInt:
+			same = c.Ints[i] == stored.Ints[id]
+		case layout == types.LayoutBytes:
+			same = sameText(c.At(i), stored.At(id))
+		default:
+			same = vector.Compare(c, i, stored, id) == 0
 		}
-	case types.LayoutBytes:
-		for _, row := range rows {
-			if id := int(ids[row]); c.IsNull(int(row)) != stored.IsNull(id) || !stored.IsNull(id) && !bytes.Equal(c.At(int(row)), stored.At(id)) {
-				differs[row] = true
-			}
-		}
-	default:
-		for _, row := range rows {
-			differs[row] = differs[row] || vector.Compare(c, int(row), stored, int(ids[row])) != 0
+		if !same {
+			p.marks[row] = true
 		}
 	}
+}
+
+// fetchTexts is [Table.fetch] for the strings that p.rows are compared with.
+func (p *Probe) fetchTexts(stored *vector.Vector) {
+	var seen byte
+	last := uint32(len(stored.Bytes) - 1)
+	for _, row := range p.rows {
+		seen |= stored.Bytes[min(stored.Spans[p.ids[row]].Start, last)]
+	}
+	p.fetched = int(seen)
+}
+
+func sameText(a, b []byte) bool {
+	if n := len(a); n == len(b) && 8 <= n && n <= 16 {
+		return [8]byte(a) == [8]byte(b) && [8]byte(a[n-8:]) == [8]byte(b[n-8:])
+	}
+	return bytes.Equal(a, b)
 }

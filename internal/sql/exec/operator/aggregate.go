@@ -12,10 +12,13 @@ import (
 const (
 	// A partial aggregate starts over at this many groups, before its table outgrows the cache.
 	maxPartialGroups = 1 << 18
-	// It stops grouping altogether if by then it has kept more than this share of its rows.
-	maxPartialYield = 0.75
+	// It stops grouping altogether if by then it has kept more than this share of its rows,
+	maxPartialYield = 0.5
+	// or nearly all of them a quarter of the way there.
+	hopelessYield = 0.95
 	// On clustered input it starts over much sooner.
 	minClusteredGroups = 1 << 11
+	maxClusteredYield  = 0.75
 )
 
 // aggregate evaluates keys and arguments, and feeds them to its groups.
@@ -160,17 +163,18 @@ func (a *aggregate) updateFiltered(set *argumentSet, b *vector.Batch, ids []int3
 // isClustered reports whether a batch's rows shared groups among themselves, but none
 // with earlier rows. Such input is likely sorted by key, so old groups will not be met again.
 func (a *aggregate) isClustered(ids []int32, groupsBefore int) bool {
-	return groupsBefore >= minClusteredGroups && float64(a.groups.count()-groupsBefore) <= maxPartialYield*float64(len(ids)) &&
+	return groupsBefore >= minClusteredGroups && float64(a.groups.count()-groupsBefore) <= maxClusteredYield*float64(len(ids)) &&
 		int(slices.Min(ids)) >= groupsBefore-1
 }
 
 func (a *aggregate) restartIfDue(rows int, clustered bool) error {
 	a.seen += rows
 	count, fits := a.groups.count(), a.groups.fits()
-	if count < maxPartialGroups && fits && !clustered {
+	yield := float64(count) / float64(a.seen)
+	if full := count >= maxPartialGroups || count >= maxPartialGroups/4 && yield > hopelessYield; !full && fits && !clustered {
 		return nil
 	}
-	a.separate = len(a.groups.keyTypes) > 0 && !clustered && float64(count) > maxPartialYield*float64(a.seen)
+	a.separate = len(a.groups.keyTypes) > 0 && !clustered && yield > maxPartialYield
 	err := a.Flush()
 	if a.separate || !fits {
 		a.groups.release()
