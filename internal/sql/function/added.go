@@ -7,6 +7,13 @@ import (
 	"github.com/howdah-mr/howdah/internal/types"
 )
 
+// AddScalar adds a function written in Go. Calls have their arguments converted to s.Params.
+func (r *Registry) AddScalar(doc string, s Scalar) {
+	f := goFunc(s.Name, doc, s.Params)
+	f.scalar = resolveTo(s, s.Params)
+	r.add(f.Name, f)
+}
+
 // AddAggregate adds an aggregate function written in Go. Calls have their arguments converted to a.Params.
 func (r *Registry) AddAggregate(doc string, a Aggregate) {
 	f := goFunc(a.Name, doc, a.Params)

@@ -19,12 +19,46 @@ func jsonFunctions() []Func {
 			Doc: "The value at a path, as text; NULL if there is none or the JSON is malformed. A path is $ followed by .key, [position] and [*].",
 			Examples: shows(`get_json_object('{"a": {"b": [1.50, "x"]}}', '$.a.b[1]')`, "x",
 				`get_json_object('[{"n": 1}, {"n": 2.50}]', '$[*].n')`, "[1,2.5]"),
-			scalar: returns(types.String, aTextual, aText).byNew(extractJSON)},
+			scalar: returns(types.String, aTextual, aText).byKernel(extractJSON)},
 		{Name: "json_tuple", Usage: "json_tuple(json, key, ...)", Doc: "A table function: one row with the values of an object's keys (c0, c1 and so on).",
 			Examples: shows(`json_tuple('{"a": 1, "b": [true]}', 'b', 'c')`, "[true]\tNULL"), table: tupleTable(jsonTuple)},
 		{Name: "json_read", Usage: "json_read(json, type)", Doc: "The JSON as a value of the type. Keys match fields in any case, and malformed JSON is an error.",
 			Examples: shows(`json_read('{"N": [1, 2]}', 'struct<n:array<int>>')`, `{"n":[1,2]}`), scalar: typed(readJSON, aString, aText)},
 	}
+}
+
+// jsonObject finds members of objects.
+type jsonObject struct {
+	keys    []string
+	values  [][]byte // of each key, or nil
+	scratch []byte
+}
+
+// cut sets o.values from the object that data starts with, and reports whether all of that is valid.
+// The last of a repeated key counts.
+func (o *jsonObject) cut(data []byte) bool {
+	o.values = vector.Zeroed(o.values, len(o.keys))
+	escapes := bytes.IndexByte(data, '\\') >= 0
+	at, more := jsontext.Enter(data, jsontext.SkipSpace(data, 0), "{}")
+	for more {
+		keyEnd, start := jsontext.SkipKey(data, at)
+		end := jsontext.SkipValid(data, start)
+		if end < 0 {
+			return false
+		}
+		key := data[at+1 : keyEnd-1]
+		if escapes {
+			o.scratch = jsontext.AppendUnescaped(o.scratch[:0], key)
+			key = o.scratch
+		}
+		for i, wanted := range o.keys {
+			if wanted == string(key) {
+				o.values[i] = data[start:end]
+			}
+		}
+		at, more = jsontext.AfterItem(data, end, '}')
+	}
+	return at >= 0
 }
 
 // appendItems appends the elements of a valid array, or its keys and values in turn if it is an object.
@@ -47,8 +81,8 @@ func appendItems(items [][]byte, value []byte) [][]byte {
 
 // jsonStep is a part of a path between dots: a key, unless it starts with a bracket, and positions.
 type jsonStep struct {
-	object    *jsonObject // nil if there is no key
-	positions []int       // -1 for *
+	object    jsonObject
+	positions []int // -1 for *
 }
 
 func compileJSONPath(path string) ([]jsonStep, error) {
@@ -64,10 +98,7 @@ func compileJSONPath(path string) ([]jsonStep, error) {
 		var s jsonStep
 		pieces := strings.Split(part, "[")
 		if pieces[0] != "" || len(steps) > 0 || len(pieces) == 1 {
-			s.object = newJSONObject(pieces[0])
-		}
-		if last := len(steps) - 1; last >= 0 && last < maxGapDepth && steps[last].positions == nil && steps[last].object != nil {
-			steps[last].object.next = s.object
+			s.object.keys = pieces[:1]
 		}
 		for _, piece := range pieces[1:] {
 			inside, _, _ := strings.Cut(piece, "]")
@@ -91,53 +122,42 @@ type jsonCursor struct {
 
 // follow reports whether the document is valid and has something at the path.
 func (c *jsonCursor) follow(document []byte, path []jsonStep) bool {
-	value, path, valid := enterJSON(document, path)
-	if !valid || value == nil {
+	document = document[jsontext.SkipSpace(document, 0):]
+	if len(document) == 0 {
 		return false
 	}
-	c.values, c.several = append(c.values[:0], value), false
+	c.values, c.several = append(c.values[:0], document), false
+	if len(path) == 0 || path[0].object.keys == nil { // otherwise looking for the key checks it
+		end := jsontext.SkipValid(document, 0)
+		if end < 0 || document[0] != '[' && (document[0] != '{' || len(path) > 0) {
+			return false
+		}
+		c.values[0] = document[:end]
+	} else if document[0] != '{' {
+		return false
+	}
 	for i := range path {
-		if s := &path[i]; s.object != nil && !c.member(s.object) || s.positions != nil && !c.index(s.positions) {
+		if s := &path[i]; s.object.keys != nil && !c.member(&s.object) || s.positions != nil && !c.index(s.positions) {
 			return false
 		}
 	}
 	return true
 }
 
-// enterJSON checks a document. That one pass also takes the plain keys that start a path, so it returns where they lead and what is left.
-func enterJSON(document []byte, path []jsonStep) (value []byte, rest []jsonStep, valid bool) {
-	start := jsontext.SkipSpace(document, 0)
-	if len(path) == 0 || path[0].object == nil {
-		end := jsontext.SkipValid(document, start)
-		return document[start:max(start, end)], path, end >= 0 && (document[start] == '[' || document[start] == '{' && len(path) == 0)
-	}
-	end := path[0].object.cut(document, start)
-	if end < 0 {
-		return nil, nil, false
-	}
-	value = document[start:end]
-	for o := path[0].object; o != nil && value != nil && value[0] == '{' && path[0].positions == nil; o, path = o.next, path[1:] {
-		value = o.value(document, 0)
-	}
-	return value, path, true
-}
-
 // member goes to a key's value. From an array it goes to that of each element, and joins those that are arrays.
 func (c *jsonCursor) member(o *jsonObject) bool {
-	valueIn := func(object []byte) []byte {
-		if o.cut(object, 0) < 0 {
-			return nil
-		}
-		return o.value(object, 0)
-	}
 	if !c.several && c.values[0][0] != '[' {
-		c.values[0] = valueIn(c.values[0])
-		return c.values[0] != nil
+		found := o.cut(c.values[0]) && o.values[0] != nil
+		c.values[0] = o.values[0]
+		return found
 	}
 	c.spread()
 	c.spare = c.spare[:0]
 	for _, element := range c.values {
-		switch value := valueIn(element); {
+		if !o.cut(element) {
+			continue
+		}
+		switch value := o.values[0]; {
 		case value == nil || value[0] == 'n':
 		case value[0] == '[':
 			c.spare = appendItems(c.spare, value)
@@ -180,24 +200,48 @@ func (c *jsonCursor) index(positions []int) bool {
 	return len(c.values) > 0
 }
 
-func extractJSON(*call) step {
+func extractJSON(c *call) Kernel {
 	paths := memo[[]jsonStep]{compile: compileJSONPath}
 	var cursor jsonCursor
-	return func(r *row) {
-		path, err := paths.get(r.text(1))
-		if !r.nullUnless(err == nil && cursor.follow(r.slack(0), path)) {
-			return
+	var shapes jsonShapes
+	each := stepKernel(func(r *row) {
+		if r.i < len(shapes.matched) && shapes.matched[r.i] {
+			r.setJSONValue(shapes.value(r.args[0], r.i, 0))
+		} else if path, err := paths.get(r.text(1)); r.nullUnless(err == nil && cursor.follow(r.bytes(0), path)) {
+			cursor.set(r)
 		}
-		if value := cursor.values[0]; !cursor.several && r.nullUnless(value[0] != 'n') {
-			r.setBuffer(appendJSONValue(r.buffer(), value))
-		} else if cursor.several {
-			dst := r.buffer()
-			for i, value := range cursor.values {
-				dst = appendCompactJSON(append(dst, "[,"[min(i, 1)]), value)
-			}
-			r.setBuffer(append(dst, ']'))
-		}
+	}, 0)
+	constant, _ := c.constant(1, types.String)
+	path, _ := compileJSONPath(constant.Text)
+	if len(path) == 0 || slices.ContainsFunc(path, func(s jsonStep) bool { return s.positions != nil || s.object.keys == nil }) {
+		return each
 	}
+	search := func(document []byte) ([][]byte, bool) {
+		found := cursor.follow(document, path)
+		return cursor.values, found && !cursor.several
+	}
+	return func(out *vector.Vector, args []*vector.Vector, n int) error {
+		shapes.match(args[0], 1, search)
+		return each(out, args, n)
+	}
+}
+
+func (r *row) setJSONValue(value []byte) {
+	if r.nullUnless(value[0] != 'n') {
+		r.setBuffer(appendJSONValue(r.buffer(), value))
+	}
+}
+
+func (c *jsonCursor) set(r *row) {
+	if !c.several {
+		r.setJSONValue(c.values[0])
+		return
+	}
+	dst := r.buffer()
+	for i, value := range c.values {
+		dst = appendCompactJSON(append(dst, "[,"[min(i, 1)]), value)
+	}
+	r.setBuffer(append(dst, ']'))
 }
 
 // appendJSONValue appends a string's characters, or any other valid value as JSON.
@@ -238,29 +282,36 @@ func appendCompactJSON(dst, value []byte) []byte {
 	return dst
 }
 
-func jsonTuple() func(*row, []*vector.Vector) {
-	o := newJSONObject()
-	var keys []string
-	var firsts []int // for each column, the first that has its key
+func jsonTuple(c *call) tupleStep {
+	var o jsonObject
+	var shapes jsonShapes
+	constant := !slices.ContainsFunc(c.args[1:], func(arg Arg) bool { return arg.Const == nil })
+	search := func(document []byte) ([][]byte, bool) {
+		valid := o.cut(document)
+		return o.values, valid
+	}
 	return func(r *row, out []*vector.Vector) {
-		keys = keys[:0]
-		for i := range out {
-			keys = append(keys, r.text(i+1))
-		}
-		if !slices.Equal(keys, o.keys) {
-			o, firsts = newJSONObject(slices.Clone(keys)...), firsts[:0]
-			for i, key := range keys {
-				o.keys[i], firsts = strings.Clone(key), append(firsts, slices.Index(keys, key))
+		if r.i == 0 || !constant {
+			o.keys = o.keys[:0]
+			for k := range out {
+				o.keys = append(o.keys, r.text(k+1))
 			}
 		}
-		document := r.slack(0)
-		if o.cut(document, jsontext.SkipSpace(document, 0)) < 0 {
+		if r.i == 0 && constant {
+			shapes.match(r.args[0], len(out), search)
+		}
+		matched := constant && shapes.matched[r.i]
+		if r.isNull(0) || !matched && !o.cut(r.bytes(0)) {
 			return
 		}
-		for i, first := range firsts {
-			if value := o.value(document, first); value != nil && value[0] != 'n' && !r.isNull(i+1) {
-				out[i].SetAppended(r.i, appendJSONValue(out[i].Bytes, value))
-				out[i].Nulls[r.i] = false
+		for k, column := range out {
+			value := o.values[k]
+			if matched { // a key that is asked for twice is noted once
+				value = shapes.value(r.args[0], r.i, slices.Index(o.keys, o.keys[k]))
+			}
+			if value != nil && value[0] != 'n' && !r.isNull(k+1) {
+				column.SetAppended(r.i, appendJSONValue(column.Bytes, value))
+				column.Nulls[r.i] = false
 			}
 		}
 	}

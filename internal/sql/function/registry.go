@@ -120,19 +120,6 @@ func (r *Registry) Clone() *Registry {
 	return &Registry{added: maps.Clone(r.added)}
 }
 
-// AddScalar adds a function written in Go. Calls have their arguments converted to s.Params.
-func (r *Registry) AddScalar(doc string, s Scalar) {
-	s.Name = strings.ToLower(s.Name)
-	r.add(s.Name, &Func{Name: s.Name, Usage: s.Name + typeList(s.Params), Doc: doc, Topic: "Go",
-		scalar: func(c *call) (*Scalar, error) {
-			if !slices.EqualFunc(c.types(), s.Params, Convertible) {
-				return nil, c.mismatch()
-			}
-			resolved := s
-			return &resolved, nil
-		}})
-}
-
 // Drop removes a function that the session added, and reports whether there was one.
 func (r *Registry) Drop(name string) bool {
 	name = strings.ToLower(name)

@@ -92,12 +92,6 @@ func (r *row) decimal(arg int) types.Int128 { return r.args[arg].Decimal(r.i) }
 func (r *row) bytes(arg int) []byte         { return r.args[arg].At(r.i) }
 func (r *row) text(arg int) string          { return asString(r.args[arg].At(r.i)) }
 
-// slack is like bytes, but leaves what follows within the slice's capacity, for reading whole words.
-func (r *row) slack(arg int) []byte {
-	span := r.args[arg].Spans[r.i]
-	return r.args[arg].Bytes[span.Start:span.End()]
-}
-
 // intOr returns an optional argument.
 func (r *row) intOr(arg int, missing int64) int64 {
 	if r.has(arg) {

@@ -3,11 +3,14 @@ package function
 import (
 	"bufio"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"os/user"
+	"path/filepath"
 	"runtime/debug"
 	"strings"
 
@@ -93,8 +96,14 @@ func randomUUID(r *row) {
 
 const lowerHex = "0123456789abcdef"
 
-func inFile(*call) step {
-	files := memo[map[string]bool]{compile: readLines}
+func inFile(c *call) step {
+	files := memo[map[string]bool]{compile: func(path string) (map[string]bool, error) {
+		lines, err := readLines(path)
+		if errors.Is(err, fs.ErrNotExist) && c.env.FilesDir != "" {
+			return readLines(filepath.Join(c.env.FilesDir, filepath.Base(path)))
+		}
+		return lines, err
+	}}
 	return func(r *row) {
 		var lines map[string]bool
 		lines, r.err = files.get(r.text(1))

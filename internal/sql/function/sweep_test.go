@@ -251,3 +251,10 @@ func BenchmarkCasts(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkRegistry times what the first function of a session costs.
+func BenchmarkRegistry(b *testing.B) {
+	for b.Loop() {
+		topics()
+	}
+}

@@ -184,25 +184,25 @@ func replicateRows(c *call) (*Table, error) {
 	return &Table{Params: params, Fields: numberedFields("col", params[1:]), NewKernel: func() (TableKernel, error) { return kernel, nil }}, nil
 }
 
-// tupleTable resolves a function that gives one row of strings, c0, c1 and so on, for each input row:
-// a column for each argument after the first. The step, which sees only rows whose first argument
-// is not NULL, finds every column NULL.
-func tupleTable(newStep func() func(r *row, out []*vector.Vector)) tableResolver {
+// tupleStep fills one row of columns that start out NULL. It sees every row of a batch, in order.
+type tupleStep func(r *row, out []*vector.Vector)
+
+// tupleTable resolves a function that gives one row of strings, c0, c1 and so on, for each
+// input row: a column for each argument after the first.
+func tupleTable(newStep func(*call) tupleStep) tableResolver {
 	return func(c *call) (*Table, error) {
 		params, err := c.match(aText, repeated(aText))
 		if err != nil {
 			return nil, err
 		}
 		return &Table{Params: params, Fields: numberedFields("c", params[1:]), NewKernel: func() (TableKernel, error) {
-			fill, r := newStep(), &row{}
+			fill, r := newStep(c), &row{}
 			return func(out []*vector.Vector, rows vector.Selection, args []*vector.Vector, n int) (vector.Selection, error) {
 				for _, column := range out {
 					_ = nullKernel(column, nil, n) // it cannot fail
 				}
 				for *r = (row{args: args}); r.i < n; r.i++ {
-					if !r.isNull(0) {
-						fill(r, out)
-					}
+					fill(r, out)
 				}
 				return vector.Range(rows, 0, n), nil
 			}, nil

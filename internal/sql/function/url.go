@@ -14,7 +14,7 @@ func urlFunctions() []Func {
 			scalar: returns(types.String, aTextual, aText, optional(aTextual)).by(parseURL)},
 		{Name: "parse_url_tuple", Usage: "parse_url_tuple(url, part, ...)", Doc: "A table function: one row with those parts (c0, c1 and so on). QUERY:key gives a key's value.",
 			Examples: shows("parse_url_tuple('http://example.org/a?b=1&c=2', 'PATH', 'QUERY:c', 'REF')", "/a\t2\tNULL"),
-			table:    tupleTable(func() func(*row, []*vector.Vector) { return urlTuple })},
+			table:    tupleTable(func(*call) tupleStep { return urlTuple })},
 	}
 }
 
@@ -128,7 +128,7 @@ func parseURL(r *row) {
 
 func urlTuple(r *row, out []*vector.Vector) {
 	var u url
-	if !u.parse(r.text(0)) {
+	if r.isNull(0) || !u.parse(r.text(0)) {
 		return
 	}
 	for i, column := range out {
