@@ -16,6 +16,7 @@ type buffer struct {
 	entries []entry
 	spare   []entry
 	counts  []uint32
+	scratch []byte // for the runWriter
 }
 
 // idleBuffers lets a task reuse the pages that an earlier one has already faulted in.

@@ -155,7 +155,8 @@ func (r *recorder) failure() error {
 func (r *recorder) writeRun(b *buffer, tag int) error {
 	defer b.reset()
 	partitions := r.out.Partitions()
-	w := runWriter{out: r.out, tag: tag, blockSize: r.res.blockSize()}
+	w := runWriter{out: r.out, tag: tag, blockSize: r.res.blockSize(), scratch: b.scratch}
+	defer func() { b.scratch = w.scratch }()
 	// Each block is padded to 8 bytes.
 	w.expected = len(b.data) + 8*(min(partitions, len(b.entries))+len(b.data)/w.blockSize+1)
 	if r.combine != nil {
