@@ -9,16 +9,31 @@ import (
 // margin is more than the kernel reads or writes past the start of an element.
 const margin = 128
 
-// decode lets the kernel run until it nears an end or meets a rare or faulty element, and takes that one itself.
+// The wide kernel reads ahead by up to wideSpan, and needs as much to have been written.
+const wideSpan = 1280
+
 func decode(dst, src []byte) bool {
 	if !cpu.X86.HasAVX {
 		return decodePortable(dst, src)
 	}
+	return decodeWithKernels(dst, src, cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI)
+}
+
+// decodeWithKernels lets a kernel run until it nears an end or meets a rare or faulty element, and takes that one itself.
+func decodeWithKernels(dst, src []byte, wide bool) bool {
 	_, s := binary.Uvarint(src)
 	d, ok := 0, true
 	for ok && s < len(src) {
-		if d < len(dst)-margin && s < len(src)-margin {
-			d, s = decodeAVX(&dst[0], d, len(dst)-margin, &src[0], s, len(src)-margin)
+		dLimit := len(dst) - margin
+		switch {
+		case d >= dLimit || s >= len(src)-margin:
+		case wide && d >= wideSpan && s < len(src)-wideSpan:
+			d, s, wide = decodeAVX512(&dst[0], d, dLimit, &src[0], s, len(src)-wideSpan)
+		case wide && d < wideSpan:
+			dLimit = min(dLimit, wideSpan)
+			fallthrough
+		default:
+			d, s = decodeAVX(&dst[0], d, dLimit, &src[0], s, len(src)-margin)
 		}
 		d, s, ok = decodeElement(dst, src, d, s)
 	}

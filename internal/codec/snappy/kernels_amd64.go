@@ -4,3 +4,6 @@ package snappy
 
 //go:noescape
 func decodeAVX(dst *byte, d int, dLimit int, src *byte, s int, sLimit int) (dEnd int, sEnd int)
+
+//go:noescape
+func decodeAVX512(dst *byte, d int, dLimit int, src *byte, s int, sLimit int) (dEnd int, sEnd int, again bool)

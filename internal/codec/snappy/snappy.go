@@ -1,7 +1,7 @@
 // Package snappy expands raw Snappy blocks, which is most of the work of reading Parquet.
 //
-// Its kernel does not branch on the kind of each element, and so is two or three times
-// as fast as the library's on short matches. The library is its twin on other processors.
+// Its kernels do not branch on the kind of each element, which is what slows the
+// library down on short matches. The library is their twin on other processors.
 package snappy
 
 //go:generate go run -C ../../format/gen ./snappy -out ../../codec/snappy/kernels_amd64.s -stubs ../../codec/snappy/kernels_amd64.go -pkg snappy

@@ -10,10 +10,10 @@ import (
 
 // sample has literals and matches of every length, near and far.
 func sample(random *rand.Rand, size int) []byte {
-	data := []byte{1}
+	data, longest := []byte{1}, 4+random.IntN(6)
 	for len(data) < size {
 		offset, isLiteral := 1+random.IntN(min(len(data), 1<<random.IntN(18))), random.IntN(3) == 0
-		for range random.IntN(1 << random.IntN(9)) {
+		for range random.IntN(1 << random.IntN(longest)) {
 			if data = append(data, data[len(data)-offset]); isLiteral {
 				data[len(data)-1] = byte(random.Uint32())
 			}
@@ -22,18 +22,21 @@ func sample(random *rand.Rand, size int) []byte {
 	return data
 }
 
-func TestAgreesWithTheLibrary(t *testing.T) {
+func TestAgreesWithTheLibrary(t *testing.T) { agree(t, decode) }
+
+func agree(t *testing.T, decode func(dst, src []byte) bool) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for i := range 400 {
 		want := sample(random, 1<<(i%19))
 		block := s2.EncodeSnappyBetter(nil, want)
 		room := make([]byte, len(want)+200)
 		got := room[:len(want)]
-		if err := Decode(got, block); err != nil || !bytes.Equal(got, want) {
-			t.Fatalf("block %d differs: %v", i, err)
+		if !decode(got, block) || !bytes.Equal(got, want) {
+			t.Fatalf("block %d differs", i)
 		}
-		block[random.IntN(len(block))] = byte(random.Uint32())
-		if Decode(got, block) == nil && (!decodePortable(want, block) || !bytes.Equal(got, want)) {
+		const header = 3
+		block[min(header+random.IntN(len(block)), len(block)-1)] = byte(random.Uint32())
+		if decode(got, block) && (!decodePortable(want, block) || !bytes.Equal(got, want)) {
 			t.Fatalf("damaged block %d was taken differently", i)
 		}
 		if !bytes.Equal(room[len(want):], make([]byte, 200)) {

@@ -89,3 +89,12 @@ func TestIntegersRoundTrip(t *testing.T) {
 		t.Error("values differ")
 	}
 }
+
+func FuzzRead(f *testing.F) {
+	table, columns := formattest.Declare(f, New, everyType)
+	for seed := range uint64(3) {
+		data, _ := formattest.Write(table, conf.New("orc.compress", "none"), formattest.Random(seed, columns, 20))
+		f.Add(data)
+	}
+	f.Fuzz(func(_ *testing.T, data []byte) { formattest.ReadDamaged(table, data, len(columns)) })
+}

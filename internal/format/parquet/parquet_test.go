@@ -36,3 +36,12 @@ func TestDamage(t *testing.T) {
 	data, _ := formattest.Write(f, nil, formattest.Random(1, columns, 50))
 	formattest.Damage(t, f, data, len(columns), true)
 }
+
+func FuzzRead(f *testing.F) {
+	table, columns := formattest.Declare(f, New, formattest.EveryType)
+	for seed := range uint64(3) {
+		data, _ := formattest.Write(table, conf.New("parquet.compression", "uncompressed"), formattest.Random(seed, columns, 20))
+		f.Add(data)
+	}
+	f.Fuzz(func(_ *testing.T, data []byte) { formattest.ReadDamaged(table, data, len(columns)) })
+}

@@ -8,15 +8,38 @@ import (
 )
 
 func main() {
-	TEXT("decodeAVX", NOSPLIT, "func(dst *byte, d, dLimit int, src *byte, s, sLimit int) (dEnd, sEnd int)")
+	narrow()
+	wide()
+	Generate()
+}
+
+func load(name string) Register { return Load(Param(name), GP64()) }
+
+// newDecoder turns the positions that a kernel is given into addresses.
+func newDecoder() (d decoder, outLimit, inLimit Register) {
 	Pragma("noescape")
-	load := func(name string) Register { return Load(Param(name), GP64()) }
-	d := decoder{start: load("dst"), out: load("d"), in: load("s"), size: GP64(), offset: GP64(), from: GP64(), after: GP64()}
+	d = decoder{start: load("dst"), out: load("d"), in: load("s"), size: GP64(), offset: GP64(), from: GP64(), after: GP64()}
 	outLimit, inLimit, src := load("dLimit"), load("sLimit"), load("src")
 	ADDQ(d.start, d.out)
 	ADDQ(d.start, outLimit)
 	ADDQ(src, d.in)
 	ADDQ(src, inLimit)
+	return d, outLimit, inLimit
+}
+
+func (d decoder) returnPositions() {
+	SUBQ(d.start, d.out)
+	SUBQ(load("src"), d.in)
+	Store(d.out, ReturnIndex(0))
+	Store(d.in, ReturnIndex(1))
+	VZEROUPPER()
+	RET()
+}
+
+// narrow takes one element at a time. It is bound by the wait for each tag's position.
+func narrow() {
+	TEXT("decodeAVX", NOSPLIT, "func(dst *byte, d, dLimit int, src *byte, s, sLimit int) (dEnd, sEnd int)")
+	d, outLimit, inLimit := newDecoder()
 	sizes := GP64()
 	LEAQ(table("sizes", 256, sizeOf), sizes)
 
@@ -32,15 +55,9 @@ func main() {
 	JB(LabelRef("tag"))
 
 	Label("done")
-	SUBQ(d.start, d.out)
-	SUBQ(Load(Param("src"), GP64()), d.in)
-	Store(d.out, ReturnIndex(0))
-	Store(d.in, ReturnIndex(1))
-	RET()
-
-	d.copyLong()
+	d.returnPositions()
+	d.copyLong("done")
 	d.copyOverlapping()
-	Generate()
 }
 
 type decoder struct {
@@ -48,8 +65,14 @@ type decoder struct {
 	size, offset, from, after GPVirtual // of the tag at hand; a literal's offset is its size
 }
 
+var tables = map[string]Mem{}
+
 func table(name string, size int, entry func(i int) int) Mem {
+	if data, ok := tables[name]; ok {
+		return data
+	}
 	data := GLOBL(name, RODATA|NOPTR)
+	tables[name] = data
 	for at := 0; at < size; at += 8 {
 		var word uint64
 		for i := range 8 {
@@ -117,10 +140,10 @@ func (d decoder) copyShort() {
 	d.move16(0)
 }
 
-func (d decoder) copyLong() {
+func (d decoder) copyLong(rare LabelRef) {
 	Label("long")
 	CMPQ(d.size, U8(64))
-	JA(LabelRef("done"))
+	JA(rare)
 	CMPQ(d.offset, U8(16))
 	JB(LabelRef("overlapping"))
 	for at := 0; at < 64; at += 16 {
