@@ -109,7 +109,7 @@ type DictionaryReader interface {
 	Reader
 	// Codes returns a code for each of the given rows, as Column would take them, or a
 	// nil dictionary if this batch of the column is not coded. Column may still be
-	// called afterwards. The codes are valid until Next.
+	// called afterwards. The codes are valid until then, or until Next.
 	Codes(i int, rows vector.Selection) (*Dictionary, []int32, error)
 }
 

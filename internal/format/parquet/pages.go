@@ -84,7 +84,7 @@ func (p *pages) body(h pageHeader, buffer *columnar.Buffer) (levels, data []byte
 	switch {
 	case p.compression == nil || h.isStoredRaw || len(stored) == 0:
 		return levels, stored, nil
-	case size > min(columnar.MaxBlock, 16<<20+len(stored)<<12):
+	case size > min(columnar.MaxBlock, 256<<20+len(stored)<<12):
 		return nil, nil, columnar.Damaged("a page of %d bytes is said to expand to %d", len(stored), size)
 	}
 	if data, err = p.compression.Decode(buffer.Get(size), stored); err == nil && len(data) != size {

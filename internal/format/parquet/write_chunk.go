@@ -87,7 +87,7 @@ func (c *chunkWriter) plainSize(v *vector.Vector, from, to int) int {
 
 // pageEnd returns the entry and the value at which the page that starts with the given ones ends.
 func (c *chunkWriter) pageEnd(entry, value int) (int, int) {
-	const step, mostEntries = 256, 32 << 10
+	const step, mostEntries = 32, 32 << 10
 	for size, first := 0, entry; entry < c.entries && size < pageBytes && entry-first < mostEntries; {
 		end := min(entry+step, c.entries)
 		for end < len(c.levels.reps) && c.levels.reps[end] != 0 { // a page starts with a row

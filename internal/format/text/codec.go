@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/types"
@@ -131,13 +132,13 @@ func delimiterByte(text string, fallback byte) byte {
 	if code, err := strconv.ParseInt(text, 10, 8); err == nil {
 		return byte(code)
 	}
-	for _, first := range text {
-		if first == '\uFFFD' {
-			return text[0]
-		}
+	if text == "" {
+		return fallback
+	}
+	if first, _ := utf8.DecodeRuneInString(text); first != utf8.RuneError {
 		return byte(first)
 	}
-	return fallback
+	return text[0]
 }
 
 // levels returns how many separators a value of type t needs.
