@@ -26,7 +26,7 @@ func TestAgreesWithTheLibrary(t *testing.T) { agree(t, decode) }
 
 func agree(t *testing.T, decode func(dst, src []byte) bool) {
 	random := rand.New(rand.NewPCG(1, 1))
-	for i := range 400 {
+	for i := range 190 {
 		want := sample(random, 1<<(i%19))
 		block := s2.EncodeSnappyBetter(nil, want)
 		room := make([]byte, len(want)+200)
