@@ -36,6 +36,8 @@ type Catalog struct {
 
 	mu sync.Mutex
 	db *sql.DB
+
+	statements sync.Map // prepared on db, by their text
 }
 
 // New returns the catalog that is kept in the file at path.
@@ -53,6 +55,7 @@ func (c *Catalog) Close() error {
 	}
 	db := c.db
 	c.db = nil
+	c.statements.Clear()
 	return db.Close()
 }
 
@@ -126,7 +129,25 @@ func read[T any](ctx context.Context, c *Catalog, get func(querier) (T, error)) 
 		var none T
 		return none, err
 	}
-	return get(db)
+	return get(preparing{db, &c.statements})
+}
+
+// preparing is a querier that parses each look-up once: parsing costs more than running it.
+type preparing struct {
+	*sql.DB
+	statements *sync.Map
+}
+
+func (p preparing) QueryRow(query string, args ...any) *sql.Row {
+	statement, ok := p.statements.Load(query)
+	if !ok {
+		var err error
+		if statement, err = p.Prepare(query); err != nil {
+			return p.DB.QueryRow(query, args...) // whose row carries the error
+		}
+		p.statements.Store(query, statement)
+	}
+	return statement.(*sql.Stmt).QueryRow(args...)
 }
 
 func (c *Catalog) update(ctx context.Context, change func(*sql.Tx) error) error {

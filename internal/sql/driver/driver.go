@@ -9,7 +9,6 @@ import (
 	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/sql/bind"
 	"github.com/howdah-mr/howdah/internal/sql/driver/ddl"
-	"github.com/howdah-mr/howdah/internal/sql/function"
 	"github.com/howdah-mr/howdah/internal/sql/syntax"
 )
 
@@ -68,7 +67,7 @@ func (s *Session) runSQL(ctx context.Context, at syntax.Pos, text string, undefi
 
 func (d *driver) run(ctx context.Context, statement syntax.Statement) error {
 	s := d.session
-	settings, err := function.NewEnv(s.conf, s.database)
+	settings, err := s.functionEnv()
 	if err != nil {
 		return err
 	}

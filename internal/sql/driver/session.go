@@ -16,6 +16,7 @@ import (
 	"io"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/howdah-mr/howdah/internal/catalog"
 	"github.com/howdah-mr/howdah/internal/conf"
@@ -59,7 +60,8 @@ type Session struct {
 	conf      *conf.Conf // replaced, never changed, so a job may keep it
 	files     *fs.Resolver
 	warehouse *warehouse.Warehouse
-	engine    *engine // started by the first query
+	env       *function.Env // made from conf when first needed
+	engine    *engine       // started by the first query
 
 	database  string
 	variables map[string]string
@@ -139,10 +141,22 @@ func (s *Session) SetSilent(silent bool) (was bool) {
 func (s *Session) Ignored() int { return s.ignored }
 
 func (s *Session) reconfigure(change func(*conf.Conf)) {
-	s.conf = s.conf.Clone()
+	s.conf, s.env = s.conf.Clone(), nil
 	change(s.conf)
 	s.files = s.files.With(s.conf)
 	s.warehouse.Conf, s.warehouse.Files = s.conf, s.files
+}
+
+// functionEnv returns what functions may know of a statement that starts now.
+func (s *Session) functionEnv() (_ *function.Env, err error) {
+	if s.env == nil {
+		if s.env, err = function.NewEnv(s.conf, s.database); err != nil {
+			return nil, err
+		}
+	}
+	env := *s.env
+	env.Now, env.Database = time.Now().Truncate(time.Millisecond), s.database
+	return &env, nil
 }
 
 // A console prints messages, also for tasks that run at once.

@@ -1,6 +1,7 @@
 package warehouse
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,12 +61,12 @@ func (c *Change) record() (fs.Path, error) {
 	if err := c.stage(); err != nil {
 		return fs.Path{}, err
 	}
-	dirs := map[fs.Path]bool{c.origin: true}
+	dirs := map[fs.Path]bool{}
 	for _, s := range c.steps {
 		if s.op != opPublish {
 			continue
 		}
-		dirs[s.from.Dir()] = true
+		dirs[s.from.Dir()], dirs[c.staging.Dir.Dir()] = true, true
 		for dir := s.from.Dir().Dir(); c.staging.Dir.Contains(dir); dir = dir.Dir() {
 			dirs[dir] = true
 		}
@@ -83,10 +84,15 @@ func (c *Change) record() (fs.Path, error) {
 	}
 	file := c.origin.Join(controlDir, name+intentSuffix)
 	c.staging.needed = true
-	if err := file.WriteFile(c.encode()); err != nil {
+	out, err := file.Create()
+	if err != nil {
 		return file, err
 	}
-	return file, file.Dir().SyncDir()
+	if _, err = out.Write(c.encode()); err == nil {
+		// Their order does not matter, as an intent that is not whole counts for nothing.
+		err = together(out.Sync, file.Dir().SyncDir, c.origin.SyncDir)
+	}
+	return file, errors.Join(err, out.Close())
 }
 
 // abandon undoes the steps that were done, and withdraws the intent.
@@ -160,21 +166,29 @@ func (in *intent) syncSteps() error {
 	return syncDirs(dirs)
 }
 
-// syncDirs syncs many directories at once, so that a journalling file system can serve them with few commits.
+// syncDirs syncs those of dirs that exist.
 func syncDirs(dirs map[fs.Path]bool) error {
-	var group errgroup.Group
-	group.SetLimit(16)
+	var syncs []func() error
 	for dir := range dirs {
-		sync := func() error {
+		syncs = append(syncs, func() error {
 			if err := dir.SyncDir(); !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
 			return nil
-		}
-		if len(dirs) == 1 {
-			return sync()
-		}
+		})
+	}
+	return together(syncs...)
+}
+
+// together runs syncs at once, so that one flush of the disk can serve several.
+func together(syncs ...func() error) error {
+	if len(syncs) == 0 {
+		return nil
+	}
+	var group errgroup.Group
+	group.SetLimit(16)
+	for _, sync := range syncs[1:] {
 		group.Go(sync)
 	}
-	return group.Wait()
+	return cmp.Or(syncs[0](), group.Wait())
 }

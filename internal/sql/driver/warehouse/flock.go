@@ -16,7 +16,7 @@ var (
 // openLocked opens a file or directory and locks it, until the file is closed or the process dies.
 // If another holds it, openLocked calls waiting and waits; with a nil waiting it returns errBusy.
 func openLocked(ctx context.Context, name string, flag int, mode Mode, waiting func()) (*os.File, error) {
-	f, err := os.OpenFile(name, flag, 0o600)
+	f, err := os.OpenFile(name, flag|syscall.O_NONBLOCK, 0o600) // which spares package os four calls, and a location that is a pipe a hang
 	if err != nil {
 		return nil, err
 	}

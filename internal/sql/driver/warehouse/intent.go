@@ -63,6 +63,12 @@ func (in *intent) makeDirs() error {
 // redo does a step that may have been done.
 func (s step) redo() error {
 	err := s.from.Rename(s.to)
+	if s.op == opTake && errors.Is(err, fs.ErrNotExist) {
+		// A power cut may have kept the intent but not its staging directory.
+		if _, err = MakeDir(s.to.Dir()); err == nil {
+			err = s.from.Rename(s.to)
+		}
+	}
 	missing, taken := errors.Is(err, fs.ErrNotExist), errors.Is(err, fs.ErrExist)
 	if s.op == opTake && (missing || taken) {
 		return nil
