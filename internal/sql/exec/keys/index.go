@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/howdah-mr/howdah/internal/memory"
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
 )
@@ -27,7 +26,7 @@ func NewIndex(columns []*vector.Vector, n int) *Index {
 	var ids []int32
 	var distinct int
 	if low, span, ok := intRange(columns); ok && span <= max(8*uint64(n), smallRange(n)) {
-		x.direct, x.low = memory.Alloc[int32](int(span)+2), low // the last entry stays free, for keys out of range
+		x.direct, x.low = make([]int32, span+2), low // the last entry stays free, for keys out of range
 		ids, distinct = x.numberDirectly(columns[0].Ints)
 	} else {
 		ids, distinct = x.numberByHash(columns, n)

@@ -5,7 +5,6 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/howdah-mr/howdah/internal/memory"
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
 )
@@ -67,7 +66,7 @@ func (t *Table) Reserve(n int) {
 	}
 	old := t.slots
 	log := bits.Len(uint(need - 1))
-	t.slots, t.shift = memory.Alloc[slot](1<<log), uint(64-log)
+	t.slots, t.shift = make([]slot, 1<<log), uint(64-log)
 	for _, s := range old {
 		if s.id != 0 {
 			*t.find(s.word) = s
