@@ -154,20 +154,17 @@ EOF
 
 # configure NAME writes the configuration directory of a process, or with "conf" that of clients.
 configure() {
-  local to=$dir/$1 level=INFO
+  local to=$dir/$1 level=INFO own
   mkdir -p "$to" "$dir/edits"
   core_settings | to_xml >"$to/core-site.xml"
-  {
-    hdfs_settings
+  # A key counts only in the site file that is read after its default, so these go in each.
+  own=$(
     if [ "$1" != conf ]; then process_settings "$1"; fi
-    printf '%s\n' ${settings[@]+"${settings[@]}"} | grep . || true
-  } | to_xml >"$to/hdfs-site.xml"
-  {
-    yarn_settings
-    if [ "$1" != conf ]; then process_settings "$1"; fi
-    printf '%s\n' ${settings[@]+"${settings[@]}"} | grep . || true
-  } | to_xml >"$to/yarn-site.xml"
-  echo mapreduce.framework.name=yarn | to_xml >"$to/mapred-site.xml"
+    printf '%s\n' ${settings[@]+"${settings[@]}"}
+  )
+  printf '%s\n' "$(hdfs_settings)" "$own" | to_xml >"$to/hdfs-site.xml"
+  printf '%s\n' "$(yarn_settings)" "$own" | to_xml >"$to/yarn-site.xml"
+  printf '%s\n' mapreduce.framework.name=yarn "$own" | to_xml >"$to/mapred-site.xml"
   # At the default share for ApplicationMasters, a second job on so small a cluster would wait.
   to_xml >"$to/capacity-scheduler.xml" <<EOF
 yarn.scheduler.capacity.maximum-am-resource-percent=0.5

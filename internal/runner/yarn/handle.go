@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"sync"
 	"time"
 
@@ -88,7 +89,7 @@ func (h *handle) current() *jobspec.Status {
 func (h *handle) Done() <-chan struct{} { return h.done }
 
 func (h *handle) Status(ctx context.Context) (*jobspec.Status, error) {
-	h.refresh(ctx)
+	unreachable := errors.As(h.refresh(ctx), new(net.Error))
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.err != nil {
@@ -99,19 +100,23 @@ func (h *handle) Status(ctx context.Context) (*jobspec.Status, error) {
 	if report.Queue != "" {
 		status.Queue, status.TrackingURL = report.Queue, report.TrackingURL
 	}
-	if master == "" && !status.State.Done() && time.Since(status.Started) > waitingAfter {
+	switch {
+	case status.State.Done() || report.State.Ended() || time.Since(status.Started) < waitingAfter:
+	case master == "":
 		status.Waiting = waitingReason(report)
+	case status.State == jobspec.Prep && unreachable:
+		status.Waiting = "this machine cannot reach its master at " + master + "; is a firewall in the way?"
 	}
 	return &status, nil
 }
 
 // refresh asks the master for a snapshot. A large job's is costly, so this spends at most a tenth of the time on it.
-func (h *handle) refresh(ctx context.Context) {
+func (h *handle) refresh(ctx context.Context) error {
 	h.mu.Lock()
 	fresh := h.latest.State.Done() || h.err != nil || time.Now().Before(h.freshUntil)
 	h.mu.Unlock()
 	if fresh {
-		return
+		return nil
 	}
 	began := time.Now()
 	status, err := ask(ctx, h.app, jobStatus, h.id)
@@ -120,6 +125,7 @@ func (h *handle) refresh(ctx context.Context) {
 	if err == nil && !h.latest.State.Done() {
 		h.latest, h.freshUntil = status, time.Now().Add(9*time.Since(began))
 	}
+	return err
 }
 
 func waitingReason(report yarnapi.Report) string {

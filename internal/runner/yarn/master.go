@@ -166,8 +166,12 @@ func (m *master) finished(now time.Time) bool {
 	if m.plan.Job != nil {
 		return len(m.jobs) > 0
 	}
-	s := m.session
-	return s.retiring || s.abandoned(now) || len(m.jobs) > 0 && now.Sub(s.lastActive) > max(sessionIdle.Get(m.plan.Conf), time.Second)
+	// However short the setting, a job that has been announced gets the time to arrive.
+	idleLimit := max(sessionIdle.Get(m.plan.Conf), time.Second)
+	if len(m.jobs) == 0 {
+		idleLimit = max(idleLimit, firstClientGrace)
+	}
+	return m.session.retiring || m.session.abandoned(now) || now.Sub(m.session.lastActive) > idleLimit
 }
 
 func (s session) abandoned(now time.Time) bool { return s.clients == 0 && now.After(s.clientDue) }

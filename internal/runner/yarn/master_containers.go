@@ -133,14 +133,18 @@ func (m *master) applyAllocation(ctx context.Context, now time.Time, a yarnapi.A
 			m.pool.released = append(m.pool.released, c.ID)
 			continue
 		}
-		w := &remoteWorker{
-			Worker: schedule.Worker{ID: c.ID.String(), Host: c.Node.Host}, container: c, slots: int(m.plan.Worker.Cores),
-			deadline: now.Add(startLimit), attempts: map[jobspec.AttemptID]time.Time{},
-		}
-		m.pool.workers[w.ID] = w
-		m.pool.starting++
-		go m.launch(ctx, w)
+		go m.launch(ctx, m.addWorker(now, c))
 	}
+}
+
+func (m *master) addWorker(now time.Time, c yarnapi.Container) *remoteWorker {
+	w := &remoteWorker{
+		Worker: schedule.Worker{ID: c.ID.String(), Host: c.Node.Host}, container: c, slots: int(m.plan.Worker.Cores),
+		deadline: now.Add(startLimit), attempts: map[jobspec.AttemptID]time.Time{},
+	}
+	m.pool.workers[w.ID] = w
+	m.pool.starting++
+	return w
 }
 
 func (m *master) launch(ctx context.Context, w *remoteWorker) {
