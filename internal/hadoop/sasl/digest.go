@@ -5,7 +5,7 @@ import (
 	"crypto/hmac"
 	"crypto/md5"
 	"crypto/rand"
-	"crypto/rc4" //nolint:staticcheck // the protocol offers only DES and RC4
+	"crypto/rc4" // the protocol offers only DES and RC4
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
