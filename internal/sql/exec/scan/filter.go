@@ -90,6 +90,25 @@ func byColumn(conjuncts []plan.Expr) (groups [][]plan.Expr) {
 	return groups
 }
 
+// rulesOutPart reports whether a filter on a partition column rejects the current part.
+// That is how a join with a calendar, say, spares the files of the days that it lacks.
+func (s *Scanner) rulesOutPart() (bool, error) {
+	for _, f := range s.filters {
+		if !f.isByPartition() {
+			continue
+		}
+		f.input.Columns[0], f.input.Rows = f.columns[0].constant.Repeat(1), 1
+		if keep, err := f.test(&f.input); err != nil || len(keep) == 0 {
+			return true, err
+		}
+	}
+	return false, nil
+}
+
+func (f *filter) isByPartition() bool {
+	return len(f.columns) == 1 && f.columns[0].Source == plan.FromPartition
+}
+
 func (s *Scanner) applyFilters() error {
 	if len(s.filters) == 0 {
 		return nil
@@ -118,7 +137,7 @@ func (s *Scanner) applyFilters() error {
 
 func (s *Scanner) reorder() {
 	s.filters = slices.DeleteFunc(s.filters, func(f *filter) bool {
-		useless := f.optional && f.seen >= trialRows && float64(f.passed) > maxUsefulShare*float64(f.seen)
+		useless := f.optional && !f.isByPartition() && f.seen >= trialRows && float64(f.passed) > maxUsefulShare*float64(f.seen)
 		if useless {
 			f.columns[0].uses--
 		}

@@ -40,10 +40,11 @@ type Scanner struct {
 	hopeless bool // a join above has no right rows
 	out      vector.Batch
 
-	part    *plan.Part // that of the latest piece
-	format  format.Format
-	request format.Request
-	reader  format.Reader
+	part     *plan.Part // that of the latest piece
+	ruledOut bool       // no row of it can pass
+	format   format.Format
+	request  format.Request
+	reader   format.Reader
 
 	batches int
 	rows    vector.Selection // of the current batch that are left; nil for all
@@ -75,10 +76,15 @@ func New(env Env, n *plan.Scan, wanted []plan.Column, keyFilters []*keys.Filter)
 
 // Read pushes the rows of a piece, whose tag is the position of its part.
 func (s *Scanner) Read(piece jobspec.Piece, next operator.Push) error {
-	if s.hopeless {
+	inFile := func(err error) error { return fmt.Errorf("read %s: %w", piece.Path, err) }
+	if part := &s.node.Parts[piece.Tag]; part != s.part {
+		if err := s.enter(part); err != nil {
+			return inFile(err)
+		}
+	}
+	if s.hopeless || s.ruledOut {
 		return nil
 	}
-	inFile := func(err error) error { return fmt.Errorf("read %s: %w", piece.Path, err) }
 	file, err := s.open(piece)
 	if err != nil {
 		return inFile(err)
@@ -102,11 +108,6 @@ func (s *Scanner) Read(piece jobspec.Piece, next operator.Push) error {
 }
 
 func (s *Scanner) open(piece jobspec.Piece) (fs.File, error) {
-	if part := &s.node.Parts[piece.Tag]; part != s.part {
-		if err := s.enter(part); err != nil {
-			return nil, err
-		}
-	}
 	for _, c := range s.columns {
 		c.enterFile(piece.Path)
 	}
@@ -140,7 +141,8 @@ func (s *Scanner) enter(part *plan.Part) (err error) {
 			return err
 		}
 	}
-	return nil
+	s.ruledOut, err = s.rulesOutPart()
+	return err
 }
 
 // nextBatch fills s.out, perhaps with no rows. It returns false at the end of the piece.
