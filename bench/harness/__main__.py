@@ -27,10 +27,14 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("workloads", nargs="*", help="names or glob patterns; by default, the routine ones")
     parser.add_argument("--list", action="store_true", help="list the workloads and their peers")
-    parser.add_argument("--peers", help="comma-separated names, 'all' or 'none'; by default, the first and the fastest so far")
+    parser.add_argument(
+        "--peers", help="comma-separated names, 'all' or 'none'; by default, the first and the fastest so far"
+    )
     parser.add_argument("--cases", help="comma-separated names, such as q01,q18")
     parser.add_argument("--runs", type=int, default=3, help="attempts at each case, of which the best counts")
-    parser.add_argument("--patience", type=int, default=Bench.patience, help="seconds that a SQL peer may spend on a case")
+    parser.add_argument(
+        "--patience", type=int, default=Bench.patience, help="seconds that a SQL peer may spend on a case"
+    )
     parser.add_argument("--howdah", type=Path, help="the binary to measure; by default, this checkout is built")
     parser.add_argument(
         "--dir",

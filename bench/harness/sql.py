@@ -20,7 +20,7 @@ PEER_PACKAGES = {
     "polars": ["polars"],
     "datafusion": ["datafusion"],
     "chdb": ["chdb"],
-    "sail": ["pysail", "pyspark-client"],
+    "sail": ["pysail", "pyspark-client==4.2.0"],
     "spark": ["pyspark"],
 }
 SQL_PEERS = tuple(PEER_PACKAGES)
@@ -91,12 +91,12 @@ def chunks(path: Path) -> Iterator[bytes]:
             yield from iter(partial(file.read, 1 << 20), b"")
 
 
-def printed(path: Path) -> list[list[str]]:
-    """Sums up printed rows by their length and checksum."""
-    length = checksum = 0
+def printed(path: Path, case: Case) -> list[list[str]]:
+    """Sums up printed rows by their bytes, their number and, if their order is given, a checksum."""
+    length = lines = checksum = 0
     for chunk in chunks(path):
-        length, checksum = length + len(chunk), zlib.crc32(chunk, checksum)
-    return [[str(length), str(checksum)]]
+        length, lines, checksum = length + len(chunk), lines + chunk.count(b"\n"), zlib.crc32(chunk, checksum)
+    return [[str(length), str(lines), str(checksum) if "ORDER BY" in case.statements[-1] else ""]]
 
 
 class SqlWorkload(Workload):
@@ -147,7 +147,7 @@ class SqlWorkload(Workload):
             if case.check and not result.error:
                 checked = sql([case.check])
                 return replace(result, answer=checked.answer, error=checked.error)
-            return replace(result, answer=printed(scratch / "out/rows")) if case.prints else result
+            return replace(result, answer=printed(scratch / "out/rows", case)) if case.prints else result
 
         if (created := sql([t.hive_ddl() for t in tables])).error:
             raise RuntimeError(f"cannot create the tables of {self.name}: {created.error}")
@@ -161,7 +161,12 @@ def run_peer(
     """Runs cases in a worker. If that dies, its case has failed and another takes the rest."""
     python = bench.python(engine, *PEER_PACKAGES[engine])
     while cases:
-        request = {"runs": bench.runs, "patience": bench.patience, "tables": [asdict(t) for t in tables], "cases": [asdict(c) for c in cases]}
+        request = {
+            "runs": bench.runs,
+            "patience": bench.patience,
+            "tables": [asdict(t) for t in tables],
+            "cases": [asdict(c) for c in cases],
+        }
         (scratch / "request.json").write_text(json.dumps(request))
         command: list[str | Path] = [python, "-B", "-m", "peers", engine, scratch]
         with (

@@ -46,8 +46,7 @@ func (o *optimizer) computeEstimate(n plan.Node) *estimate {
 	case *plan.Values:
 		return newEstimate(float64(len(n.Rows)))
 	case *plan.Filter:
-		input := o.estimate(n.Input)
-		return input.thinned(input.guessShare(n.Condition))
+		return o.estimateFilter(n)
 	case *plan.Project:
 		return o.estimate(n.Input).projected(n.Outputs)
 	case *plan.Join:
@@ -80,6 +79,16 @@ func (o *optimizer) computeEstimate(n plan.Node) *estimate {
 		return edit(o.estimate(plan.Inputs(n)[0]), func(e *estimate) { e.work += e.rows * costOfSortedRow })
 	}
 	return o.estimate(plan.Inputs(n)[0])
+}
+
+func (o *optimizer) estimateFilter(n *plan.Filter) *estimate {
+	input := o.estimate(n.Input)
+	if window, ok := n.Input.(*plan.Window); ok {
+		if limit := rankLimit(window, n.Condition); limit > 0 {
+			return input.thinned(min(float64(limit)*input.groups(window.PartitionBy)/input.rows, 1))
+		}
+	}
+	return input.thinned(input.guessShare(n.Condition))
 }
 
 // estimateOrdered estimates a tree whose joins may be yet to be ordered.
@@ -171,8 +180,12 @@ func (e *estimate) guessShare(condition plan.Expr) float64 {
 	case "not":
 		return 1 - e.guessShare(call.Args[0])
 	case "=", "<=>", plan.FormIn:
-		const mostValues = 200 // people rarely ask for a value that is as rare as the average one
-		return min(float64(len(call.Args)-1)/min(e.spread(call.Args[0]).distinct, mostValues), 0.9)
+		// People rarely ask for a value as rare as the average one, and too low a guess does more harm than too high.
+		values := 10.0
+		if ref, ok := call.Args[0].(*plan.Ref); ok && e.columns[ref.ID].distinct > 0 {
+			values = min(e.columns[ref.ID].distinct, 200)
+		}
+		return min(float64(len(call.Args)-1)/values, 0.9)
 	case "<>", "isnotnull":
 		return 0.9
 	case "isnull", "like", "rlike":

@@ -10,6 +10,9 @@ import (
 // pairs with the smallest results are joined first until so few are left.
 const maxExhaustive = 9
 
+// A mirrored join shuffles both its sides, so the estimates must favour it by a wide margin.
+const mirrorMargin = 3
+
 // A candidate is one way to join some of a graph's relations.
 //
 // Its cost follows how joins run: the right side is computed and stored first, then the left side
@@ -183,7 +186,7 @@ func (g *joinGraph) weighAttachment(c *candidate, r *relation) {
 	c.stream(left, right, passing)
 	if len(c.keys) == 0 {
 		c.streaming += left.rows * right.rows
-	} else if kind != plan.JoinMark {
+	} else if kind != plan.JoinMark && left.rows*mirrorMargin < right.rows {
 		mirrored.stream(right, left, m.rightFound)
 		shuffled := left.rows*(costOfShuffle+left.rowCost) + right.rows*m.rightFound*(costOfShuffle+right.rowCost)
 		mirrored.fixed, mirrored.streaming = mirrored.cost()+shuffled+costOfJob, 0

@@ -44,6 +44,7 @@ func Query(ctx context.Context, q *plan.Query, env Env) (*plan.Query, error) {
 // lower applies only the rules without which a query cannot run.
 func (o *optimizer) lower() {
 	o.apply(bottomUp(o.removeSubqueries))
+	o.flat = true
 	o.apply(bottomUp(o.removeDistinct))
 	o.apply(o.listParts)
 	o.apply(bottomUp(o.findKeys))
@@ -52,6 +53,7 @@ func (o *optimizer) lower() {
 func (o *optimizer) optimize() {
 	o.apply(bottomUp(o.simplifyNode))
 	o.apply(bottomUp(o.removeSubqueries))
+	o.flat = true
 	o.inlineShared()
 	o.apply(o.tightenOuterJoins)
 	o.apply(o.pushFilters)
@@ -82,6 +84,7 @@ type optimizer struct {
 
 	roots   []plan.Node     // one for each output
 	results []*plan.Project // for each output, how its columns are made from its root's
+	flat    bool            // no subquery is left
 
 	traits    map[*plan.Call]traits
 	tables    map[string]*table
@@ -134,6 +137,9 @@ func (o *optimizer) trees() []*plan.Node {
 			seen[shared.Source] = true
 			plan.Walk(shared.Source.Root, visit)
 			sources = append(sources, &shared.Source.Root)
+		}
+		if o.flat {
+			return
 		}
 		for _, e := range plan.Exprs(n) {
 			contains(e, func(s *plan.Subquery) bool {
