@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/howdah-mr/howdah/internal/bytesearch"
 )
 
 // Regex is a compiled java.util.regex pattern. It backtracks as Java's does, and so finds the same matches.
@@ -22,9 +24,9 @@ type Regex struct {
 	names   map[string]int
 	slots   int // two for each group, the whole match included, and one for each loop
 
-	literal  string   // the whole pattern, if it is plain text
-	prefix   string   // what every match starts with
-	first    *byteSet // the bytes that a match can start with; nil if it can be empty
+	literal  string          // the whole pattern, if it is plain text
+	prefix   string          // what every match starts with
+	first    *bytesearch.Set // the bytes that a match can start with; nil if it can be empty
 	anchored bool
 	lone     *instruction // the whole program, if that takes one character of a class, or a run of them
 	leading  *class       // of a run that starts the pattern, inside which a failed search need not start again
@@ -105,11 +107,9 @@ func (m *Matcher) Find(text string, from int) bool {
 
 // findLone needs no backtracking, which makes splitting and replacing by a class cheap.
 func (m *Matcher) findLone(at int) bool {
-	text, c, first := m.text, m.lone.class, m.first
-	for ; at < len(text); at++ {
-		if !first[text[at]] || !utf8.RuneStart(text[at]) {
-			continue
-		}
+	text, c := m.text, m.lone.class
+	for ; at < len(text); at = nextRune(text, at) {
+		at += m.first.Index(text[at:])
 		if end := c.skipOne(text, at); end >= 0 {
 			if m.lone.op != opChar {
 				end = c.skipAll(text, end)
@@ -155,14 +155,12 @@ func (m *Matcher) begin(text string, from int, whole bool) {
 func (m *Matcher) candidate(at int) int {
 	switch text := m.text; {
 	case m.prefix != "":
-		if skip := strings.Index(text[at:], m.prefix); skip >= 0 {
+		if skip := bytesearch.Index(text[at:], m.prefix); skip >= 0 {
 			return at + skip
 		}
 		return -1
 	case m.first != nil:
-		for first := m.first; at < len(text) && !first[text[at]]; {
-			at++
-		}
+		return at + m.first.Index(text[at:])
 	}
 	return at
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/howdah-mr/howdah/internal/bytesearch"
 )
 
 type opcode uint8
@@ -259,7 +261,9 @@ func (re *Regex) firstBytes(start, effort int) *byteSet {
 
 // planSearch finds what lets a search skip places where no match starts.
 func (re *Regex) planSearch() {
-	re.first = re.firstBytes(0, 2*len(re.program))
+	if first := re.firstBytes(0, 2*len(re.program)); first != nil {
+		re.first = bytesearch.NewSet((*[256]bool)(first))
+	}
 	switch in := re.program[slices.IndexFunc(re.program, func(in instruction) bool { return in.op != opSave })]; {
 	case in.op == opText:
 		if re.prefix = in.text; len(re.program) == 2 {

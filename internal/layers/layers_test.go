@@ -28,7 +28,7 @@ var order = strings.Fields(`
 	internal/shuffle internal/split internal/commit
 	internal/format internal/codec
 	internal/fs/hdfs internal/hadoop internal/fs
-	internal/jobspec internal/vector internal/javatext internal/jsontext internal/types internal/memory internal/cores internal/conf
+	internal/jobspec internal/vector internal/javatext internal/jsontext internal/bytesearch internal/types internal/memory internal/cores internal/conf
 `)
 
 // rank returns the position in order of the longest name that covers pkg, or -1.

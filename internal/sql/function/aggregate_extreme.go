@@ -1,6 +1,7 @@
 package function
 
 import (
+	"encoding/binary"
 	"math"
 	"slices"
 
@@ -99,11 +100,38 @@ func (a *wordExtreme) Result(out *vector.Vector, start, end int) error {
 	return nil
 }
 
-// valueExtreme keeps values of any type. A better one is appended, and those that were beaten are dropped now and then.
+// valueExtreme keeps values of any type. Each batch's winners are appended, and those that were beaten are dropped now and then.
 type valueExtreme struct {
-	cells[int32] // the group's row of kept, where row 0 is NULL
-	direction    int
-	kept, spare  *vector.Vector
+	cells[valueCell]
+	winners, rows vector.Selection // the groups that a batch improved, and by which rows
+	direction     int
+	kept, spare   *vector.Vector
+}
+
+type valueCell struct {
+	key types.Int128 // settles most comparisons without a look at the value
+	at  int32        // the group's row of kept, where row 0 is NULL; or during a batch, ^at is a position in rows
+}
+
+// sortKey returns a number that orders row i as far as it can, and whether an equal one means an equal value.
+func sortKey(v *vector.Vector, i int) (key types.Int128, exact bool) {
+	if len(v.Wides) > 0 {
+		return v.Wides[i], true
+	}
+	if len(v.Spans) == 0 || len(v.Children) > 0 {
+		return key, false
+	}
+	const size = 15 // bytes of text, and then one of its length
+	span := v.Spans[i]
+	head, n := v.Bytes[span.Start:cap(v.Bytes)], min(span.Len, size)
+	if len(head) <= size {
+		var padded [size + 1]byte
+		copy(padded[:], head)
+		head = padded[:]
+	}
+	high := binary.BigEndian.Uint64(head) &^ (math.MaxUint64 >> (8 * n))
+	low := binary.BigEndian.Uint64(head[8:]) &^ (math.MaxUint64 >> (8 * (max(n, 8) - 8)))
+	return types.Int128{Hi: int64(high ^ 1<<63), Lo: low | uint64(min(span.Len, size+1))}, span.Len <= size
 }
 
 func (a *valueExtreme) Grow(groups int) {
@@ -120,17 +148,41 @@ func (a *valueExtreme) Reset() {
 func (a *valueExtreme) Size() int64 { return a.cells.Size() + a.kept.Size() + a.spare.Size() }
 
 func (a *valueExtreme) Update(groups []int32, args []*vector.Vector, n int) {
-	v := args[0]
+	v, flip := args[0], -int64(vector.Bit(a.direction < 0))
+	a.winners, a.rows = a.winners[:0], a.rows[:0]
 	for i := range n {
-		at := &a.of[groupOf(groups, i)]
-		if !v.IsNull(i) && (*at == 0 || a.direction != 0 && a.compare(v, i, a.kept, int(*at)) == a.direction) {
-			*at = int32(a.kept.Len())
-			a.kept.AppendRange(v, i, i+1)
+		if v.IsNull(i) {
+			continue
 		}
+		g := groupOf(groups, i)
+		cell := &a.of[g]
+		key, exact := sortKey(v, i)
+		key = types.Int128{Hi: key.Hi ^ flip, Lo: key.Lo ^ uint64(flip)}
+		if cell.at != 0 && (a.direction == 0 || key.Less(cell.key) || key == cell.key && (exact || !a.beats(v, i, cell.at))) {
+			continue
+		}
+		if cell.key = key; cell.at >= 0 {
+			cell.at, a.winners, a.rows = ^int32(len(a.rows)), append(a.winners, g), append(a.rows, 0)
+		}
+		a.rows[^cell.at] = int32(i)
+	}
+	for k, g := range a.winners {
+		a.of[g].at = int32(a.kept.Len() + k)
+	}
+	if len(a.rows) > 0 {
+		a.kept.Append(v, a.rows)
 	}
 	if a.kept.Len() > 2*len(a.of)+vector.DefaultBatchSize {
 		a.compact()
 	}
+}
+
+// beats reports whether row i of the batch v is better than a cell's value.
+func (a *valueExtreme) beats(v *vector.Vector, i int, at int32) bool {
+	if at < 0 {
+		return a.compare(v, i, v, int(a.rows[^at])) == a.direction
+	}
+	return a.compare(v, i, a.kept, int(at)) == a.direction
 }
 
 // compare is [vector.Compare], except that a NULL field of a struct loses to any value, for min too.
@@ -152,10 +204,17 @@ func (a *valueExtreme) compare(v *vector.Vector, i int, w *vector.Vector, j int)
 func (a *valueExtreme) compact() {
 	a.spare.Reset(0)
 	a.spare.AppendNulls(1)
-	a.spare.Append(a.kept, a.of)
+	a.appendValues(a.spare, a.of)
 	a.kept, a.spare = a.spare, a.kept
-	for g, at := range a.of {
-		a.of[g] = int32((g + 1) * vector.Bit(at != 0))
+	for g := range a.of {
+		a.of[g].at = int32((g + 1) * vector.Bit(a.of[g].at != 0))
+	}
+}
+
+func (a *valueExtreme) appendValues(to *vector.Vector, cells []valueCell) {
+	if a.rows = vector.Resize(a.rows, len(cells)); len(cells) > 0 {
+		map1(a.rows, cells, func(c valueCell) int32 { return c.at })
+		to.Append(a.kept, a.rows)
 	}
 }
 
@@ -164,9 +223,8 @@ func (a *valueExtreme) Merge(groups []int32, state *vector.Vector) {
 }
 
 func (a *valueExtreme) State(out *vector.Vector, start, end int) {
-	if out.Reset(0); start < end {
-		out.Append(a.kept, a.of[start:end])
-	}
+	out.Reset(0)
+	a.appendValues(out, a.of[start:end])
 	if !slices.Contains(out.Nulls, true) {
 		out.Nulls = out.Nulls[:0]
 	}

@@ -199,10 +199,24 @@ func datePartFunctions() []Func {
 	}
 }
 
+// ofDate remembers its results, as a column seldom spans more than a few thousand days.
 func ofDate(part func(days int64) int) scalarResolver {
+	const slots = 4096
+	type entry struct{ days, part int32 }
 	return returns(types.Int, aDate).byKernel(func(*call) Kernel {
+		var known *[slots]entry
 		return loopKernel(func(out *vector.Vector, args []*vector.Vector) {
-			map1(out.Ints, args[0].Ints, func(days int64) int64 { return int64(part(days)) })
+			if known == nil {
+				known = &[slots]entry{{0, int32(part(0))}} // the other zero entries are not in day 0's slot, so they never match
+			}
+			results, known := out.Ints, known
+			for i, days := range args[0].Ints[:len(results)] {
+				if e := &known[days&(slots-1)]; int64(e.days) == days {
+					results[i] = int64(e.part)
+				} else if results[i] = int64(part(days)); days == int64(int32(days)) {
+					*e = entry{int32(days), int32(results[i])}
+				}
+			}
 		})
 	})
 }

@@ -2,9 +2,13 @@ package function
 
 import (
 	"errors"
+	"fmt"
 	"math/big"
 	"math/rand/v2"
+	"regexp"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/howdah-mr/howdah/internal/types"
@@ -112,6 +116,58 @@ func TestSumsOfFewGroupsAgreeWithPlainAddition(t *testing.T) {
 			accumulator.Update(groups, []*vector.Vector{values}, n)
 			if err := accumulator.Result(out, 0, groupCount); err != nil || [groupCount]int64(out.Ints) != want {
 				t.Errorf("%s of %d bits: got %v, %v; want %v", name, bits, out.Ints, err, want)
+			}
+		}
+	}
+}
+
+func TestExtremesOfTextAgreeWithSorting(t *testing.T) {
+	const n, groupCount = 500, 40
+	r := rand.New(rand.NewPCG(*seed, 6))
+	for name, pick := range map[string]func([]string) string{"min": slices.Min[[]string], "max": slices.Max[[]string]} {
+		a, _ := (*Registry)(nil).ResolveAggregate(testEnv(), name, []Arg{{Type: types.String}})
+		accumulator, out := a.New(), vector.New(types.String)
+		accumulator.Grow(groupCount)
+		var seen [groupCount][]string
+		for batch := range 150 { // with ever better values for max, so that beaten ones must be dropped
+			values, groups := vector.New(types.String), make([]int32, n)
+			for i := range groups {
+				text := fmt.Sprintf("%03d", batch) + strings.Repeat("\x00", r.IntN(16)) + oneOf(r, "", "a", "\xff")
+				groups[i] = int32(i % groupCount)
+				seen[groups[i]] = append(seen[groups[i]], text)
+				appendText(values, text)
+			}
+			accumulator.Update(groups, []*vector.Vector{values}, n)
+		}
+		accumulator.State(out, 0, groupCount)
+		for g, texts := range seen {
+			if out.Text(g) != pick(texts) {
+				t.Errorf("%s of group %d is %q, want %q", name, g, out.Text(g), pick(texts))
+			}
+		}
+	}
+}
+
+func TestLikeAgreesWithRegexp(t *testing.T) {
+	r := rand.New(rand.NewPCG(*seed, 7))
+	random := func(n int, pieces ...string) (text string) {
+		for range r.IntN(n) {
+			text += oneOf(r, pieces...)
+		}
+		return text
+	}
+	texts := vector.New(types.String)
+	for range 300 {
+		appendText(texts, random(12, "a", "b", "ab", "é", "\n"))
+	}
+	for range 300 {
+		pattern, got := random(6, "a", "ab", "é", "%", "%", "_"), make([]bool, texts.Len())
+		want := regexp.MustCompile("(?s)^" + strings.NewReplacer("%", ".*", "_", ".").Replace(pattern) + "$")
+		compiled, _ := compileLike(pattern)
+		compiled.matchAll(got, texts)
+		for i, matches := range got {
+			if matches != want.MatchString(texts.Text(i)) {
+				t.Fatalf("%q LIKE %q is %v", texts.Text(i), pattern, matches)
 			}
 		}
 	}

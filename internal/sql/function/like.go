@@ -1,9 +1,11 @@
 package function
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/howdah-mr/howdah/internal/bytesearch"
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
 )
@@ -75,7 +77,7 @@ func (p likePiece) cutPrefix(text string) (string, bool) {
 // cutThrough returns what follows the first match of p in text.
 func (p likePiece) cutThrough(text string) (string, bool) {
 	for {
-		at := strings.Index(text, p[0])
+		at := bytesearch.Index(text, p[0])
 		if at < 0 {
 			return "", false
 		}
@@ -108,11 +110,49 @@ func likeKernel(c *call) Kernel {
 		return stepKernel(likeStep(true), 0)
 	}
 	pattern, _ := compileLike(constant.Text)
-	return loopKernel(func(out *vector.Vector, args []*vector.Vector) {
-		for i := range out.Bools {
-			out.Bools[i] = pattern.matches(args[0].Text(i))
+	return loopKernel(func(out *vector.Vector, args []*vector.Vector) { pattern.matchAll(out.Bools, args[0]) })
+}
+
+// matchAll has loops of their own for the commonest patterns: a%, %a, and %a% with any number of parts.
+func (p likePattern) matchAll(out []bool, v *vector.Vector) {
+	first, last := p[0][0], p[len(p)-1][0]
+	switch plain := len(p) > 1 && !slices.ContainsFunc(p, func(piece likePiece) bool { return len(piece) > 1 }); {
+	case plain && len(p) == 2 && (first == "" || last == ""):
+		hasAffix(out, v, first+last, first == "")
+	case plain && first == "" && last == "":
+		for i := range out {
+			out[i] = containsInOrder(v.Text(i), p[1:len(p)-1])
 		}
-	})
+	default:
+		for i := range out {
+			out[i] = p.matches(v.Text(i))
+		}
+	}
+}
+
+// hasAffix cuts the rows to the length of affix, a few at a time, and compares what is left.
+func hasAffix(out []bool, v *vector.Vector, affix string, atEnd bool) {
+	var buf [256]vector.Span
+	size, shift := uint32(len(affix)), -uint32(vector.Bit(atEnd))
+	for start := 0; start < len(out); start += len(buf) {
+		cut := vector.Vector{Bytes: v.Bytes, Spans: buf[:min(len(buf), len(out)-start)]}
+		map1(cut.Spans, v.Spans[start:], func(s vector.Span) vector.Span {
+			kept := min(s.Len, size)
+			return vector.Span{Start: s.Start + (s.Len-kept)&shift, Len: kept}
+		})
+		equalsText(out[start:][:len(cut.Spans)], &cut, affix, false)
+	}
+}
+
+func containsInOrder(text string, pieces []likePiece) bool {
+	for _, piece := range pieces {
+		at := bytesearch.Index(text, piece[0])
+		if at < 0 {
+			return false
+		}
+		text = text[at+len(piece[0]):]
+	}
+	return true
 }
 
 func likeSeveral(one bool) scalarResolver {

@@ -1,12 +1,11 @@
 package function
 
 import (
-	"encoding/binary"
 	"fmt"
 	"math/bits"
 	"slices"
-	"strings"
 
+	"github.com/howdah-mr/howdah/internal/bytesearch"
 	"github.com/howdah-mr/howdah/internal/javatext"
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
@@ -77,7 +76,7 @@ func withRegex(s signature, newStep func() regexStep) scalarResolver {
 func rlike() regexStep {
 	return func(r *row, m *javatext.Matcher) {
 		if literal := m.Literal(); literal != "" {
-			r.setBool(strings.Contains(r.text(0), literal))
+			r.setBool(bytesearch.Index(r.text(0), literal) >= 0)
 		} else {
 			r.setBool(r.text(1) != "" && m.Find(r.text(0), 0))
 		}
@@ -128,11 +127,12 @@ func split() regexStep {
 
 // appendSplit appends the parts of a span of v's bytes. As in Java, an empty match at the start makes no part.
 func appendSplit(parts []vector.Span, m *javatext.Matcher, v *vector.Vector, whole vector.Span) []vector.Span {
+	text := asString(v.Bytes[whole.Start:whole.End()])
 	if literal := m.Literal(); len(literal) == 1 {
-		return appendSplitByByte(parts, v.Bytes[:cap(v.Bytes)], whole, literal[0])
+		return appendSplitByByte(parts, text, whole.Start, literal[0])
 	}
 	done := 0
-	for found := m.Find(asString(v.Bytes[whole.Start:whole.End()]), 0); found; found = m.FindNext() {
+	for found := m.Find(text, 0); found; found = m.FindNext() {
 		if start, end := m.Span(0); end > 0 {
 			parts, done = append(parts, vector.Span{Start: whole.Start + uint32(done), Len: uint32(start - done)}), end
 		}
@@ -140,36 +140,16 @@ func appendSplit(parts []vector.Span, m *javatext.Matcher, v *vector.Vector, who
 	return append(parts, vector.Span{Start: whole.Start + uint32(done), Len: whole.Len - uint32(done)})
 }
 
-// appendSplitByByte marks the separators of 64 bytes at a time, so that short words cost no mispredicted branch each.
-func appendSplitByByte(parts []vector.Span, data []byte, whole vector.Span, separator byte) []vector.Span {
-	const block = 64
-	done := whole.Start
-	for at := whole.Start; at < whole.End(); at += block {
-		var marks uint64
-		if size := min(whole.End()-at, block); int(at)+block <= len(data) {
-			marks = markBytes((*[block]byte)(data[at:]), separator) << (block - size) >> (block - size)
-		} else {
-			for i, c := range data[at : at+size] {
-				marks |= uint64(vector.Bit(c == separator)) << i
-			}
-		}
-		for ; marks != 0; marks &= marks - 1 {
-			end := at + uint32(bits.TrailingZeros64(marks))
+// appendSplitByByte appends the parts of text, which lies at the given offset.
+func appendSplitByByte(parts []vector.Span, text string, offset uint32, separator byte) []vector.Span {
+	done := offset
+	for at := 0; at < len(text); at += bytesearch.Block {
+		for marks := bytesearch.Marks(text[at:], separator); marks != 0; marks &= marks - 1 {
+			end := offset + uint32(at+bits.TrailingZeros64(marks))
 			parts, done = append(parts, vector.Span{Start: done, Len: end - done}), end+1
 		}
 	}
-	return append(parts, vector.Span{Start: done, Len: whole.End() - done})
-}
-
-// markBytes returns a bit for each byte that equals c.
-func markBytes(block *[64]byte, c byte) (marks uint64) {
-	const lowBits, gather = ^uint64(highBits), 0x0002040810204081 // the product moves each byte's top bit into the top byte
-	pattern := uint64(c) * (highBits >> 7)
-	for i := 0; i < len(block); i += 8 {
-		word := binary.LittleEndian.Uint64(block[i:]) ^ pattern
-		marks = marks>>8 | ^(word&lowBits+lowBits|word|lowBits)*gather&(0xFF<<56)
-	}
-	return marks
+	return append(parts, vector.Span{Start: done, Len: offset + uint32(len(text)) - done})
 }
 
 func textToMap(c *call) step {

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/howdah-mr/howdah/internal/bytesearch"
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
 )
@@ -345,7 +346,7 @@ func replace(r *row) {
 
 func appendReplaced(dst []byte, s, old, replacement string) []byte {
 	for len(dst) <= maxBatchBytes {
-		at := strings.Index(s, old)
+		at := bytesearch.Index(s, old)
 		if at < 0 {
 			break
 		}

@@ -5,6 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/howdah-mr/howdah/internal/bytesearch"
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
 )
@@ -38,6 +39,13 @@ func instr(c *call) scalarResolver {
 	if n, ok := c.constant(3, types.BigInt); ok && !n.Null && n.Int <= 0 {
 		return refuse(c.errorf("the occurrence must be positive, not %d", n.Int))
 	}
+	if len(c.args) == 2 {
+		return returns(types.Int, aString, aString).by(func(r *row) {
+			s := r.text(0)
+			at := bytesearch.Index(s, r.text(1))
+			r.setInt(int64((countUnits(s[:max(at, 0)]) + 1) * (vector.Bit(at >= 0) & vector.Bit(s != ""))))
+		})
+	}
 	return returns(types.Int, aString, aString, optional(aCount), optional(aCount)).by(func(r *row) {
 		s, start, n := r.text(0), r.intOr(2, 1), r.intOr(3, 1)
 		at := -1
@@ -55,7 +63,7 @@ func instr(c *call) scalarResolver {
 // indexNth returns the offset of the nth part that starts at or after from, or -1. Parts may overlap.
 func indexNth(s, part string, from int, n int64) int {
 	for ; from < len(s); from++ {
-		at := strings.Index(s[from:], part)
+		at := bytesearch.Index(s[from:], part)
 		if at < 0 {
 			break
 		}

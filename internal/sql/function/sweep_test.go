@@ -67,7 +67,7 @@ func sweepCalls() map[string][]string {
 	arithmetic, comparison := []string{"long long", "double double", "price price", "wide price"}, []string{"long 500", "price price", "word 'hive'", "word word", "digits 500"}
 	return map[string][]string{
 		"+": arithmetic, "*": arithmetic, "/": arithmetic, "=": comparison, "<": comparison, "round": {"double 1", "price 1"},
-		"sum": {"long", "double", "price", "wide"}, "max": {"long", "word"}, "count": {""}, "avg": {"price"},
+		"sum": {"long", "double", "price", "wide"}, "max": {"long", "word", "url"}, "count": {""}, "avg": {"price"},
 		"like": {"line '%silent%hive%'", "line 'the%'", "line '%of'"}, "likeany": {"word 'h%' '%t'"}, "likeall": {"word 'h%' '%e'"},
 		"substr": {"line 5 10", "line -5"}, "substring_index": {"url '/' 3"}, "concat": {"word '-' digits"}, "concat_ws": {"'-' word digits", "'-' array"},
 		"lpad": {"digits 8 '0'"}, "rpad": {"digits 8 '0'"}, "space": {"small"}, "repeat": {"word small"}, "replace": {"line 'hive' 'howdah'"},

@@ -57,7 +57,7 @@ func randomValue(r *rand.Rand, t *types.Type) (v types.Value) {
 		v = types.DecimalValue(t, oneOf(r, types.Int128{}, types.Widen(5), types.Widen(r.Int64N(99999)), greatest).NegIf(r.IntN(2) == 0))
 	case types.KindString, types.KindVarchar, types.KindChar, types.KindBinary:
 		v.Text = string(t.FitText([]byte(oneOf(r, "", "a", "a b,c:d ", "é😀x", "\xff\x80", "12", "-1.5e1", "2024-02-29", "2024-02-29 23:59:59.5", "yyyy-MM-dd", "MM", "UTF-16", "PST",
-			`{"a":[1,{"b":2.50}]}`, "$.a[*].b", `[[`, "<a>1</a>", "a", "(a)|b*", "%s %d", "http://u@h:1/p?a=1#r", "QUERY", "array<int>", "0123456789abcdef"))))
+			`{"a":[1,{"b":2.50}]}`, "$.a[*].b", `[[`, "<a>1</a>", "a", "(a)|b*", "%s %d", "http://u@h:1/p?a=1#r", "QUERY", "array<int>", "0123456789abcdef", "0123456789abcde", "0123456789abcdeg", "0123456789abcdef0", "a\x00", "%a", "a%", "%b%d%", "_%"))))
 	case types.KindDate, types.KindIntervalYearMonth:
 		v.Int = oneOf[int64](r, 0, -1, 19782, -719162, 2932896)
 	case types.KindTimestamp, types.KindTimestampLocalTZ, types.KindIntervalDayTime:
