@@ -1,11 +1,11 @@
 package function
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"slices"
 
+	"github.com/howdah-mr/howdah/internal/bytesearch"
 	"github.com/howdah-mr/howdah/internal/jsontext"
 	"github.com/howdah-mr/howdah/internal/vector"
 )
@@ -28,7 +28,10 @@ type shapeStep struct {
 	value []byte // that of the sample
 }
 
-type shapeCursor struct{ row, at, end int }
+type shapeCursor struct {
+	row     int32 // -1 once it has strayed from the shape
+	at, end uint32
+}
 
 // maxShapes bounds the samples that are tried in a batch.
 const maxShapes = 6
@@ -88,12 +91,12 @@ func (s *jsonShapes) sweep(v *vector.Vector, first int, wanted [][]byte) {
 	cursors, data := s.cursors[:0], v.Bytes[:cap(v.Bytes)]
 	for row, span := range v.Spans[first:] {
 		if row += first; !s.matched[row] {
-			cursors = append(cursors, shapeCursor{row, int(span.Start), int(span.End())})
+			cursors = append(cursors, shapeCursor{int32(row), span.Start, span.End()})
 		}
 	}
 	for k, value := range wanted {
 		for i := 0; value == nil && i < len(cursors); i++ {
-			s.spans[cursors[i].row*s.wanted+k] = vector.Span{}
+			s.spans[int(cursors[i].row)*s.wanted+k] = vector.Span{}
 		}
 	}
 	for _, step := range s.steps {
@@ -116,63 +119,76 @@ func passText(cursors []shapeCursor, data, text []byte) []shapeCursor {
 		for i := range copy(padded[:], part) {
 			ones[i] = 0xFF
 		}
-		low, high, lowMask, highMask := wordAt(padded[:]), wordAt(padded[8:]), wordAt(ones[:]), wordAt(ones[8:])
-		kept := 0
-		for _, c := range cursors {
-			var same bool
-			if c.at+16 <= len(data) {
-				head := data[c.at : c.at+16]
-				same = (wordAt(head)^low)&lowMask|(wordAt(head[8:])^high)&highMask == 0
-			} else {
-				same = bytes.HasPrefix(data[c.at:], part)
+		cursors = passWords(cursors, data, part, [2]uint64{wordAt(padded[:]), wordAt(padded[8:])}, [2]uint64{wordAt(ones[:]), wordAt(ones[8:])})
+	}
+	return cursors
+}
+
+// passWords is passText for at most 16 bytes, which are also given as words with masks.
+func passWords(cursors []shapeCursor, data, text []byte, words, masks [2]uint64) []shapeCursor {
+	dropped := false
+	for i := range cursors {
+		c := &cursors[i]
+		at := int(c.at)
+		if c.at += uint32(len(text)); c.at <= c.end && at+16 <= len(data) {
+			if head := (*[16]byte)(data[at : at+16]); (wordAt(head[:])^words[0])&masks[0]|(wordAt(head[8:])^words[1])&masks[1] == 0 {
+				continue
 			}
-			c.at += len(part)
-			cursors[kept] = c
-			kept += vector.Bit(same) & vector.Bit(c.at <= c.end)
+		} else if c.at <= c.end && string(data[at:c.at]) == string(text) {
+			continue
 		}
-		cursors = cursors[:kept]
+		c.row, dropped = -1, true
+	}
+	return remaining(cursors, dropped)
+}
+
+func remaining(cursors []shapeCursor, dropped bool) []shapeCursor {
+	if dropped {
+		return slices.DeleteFunc(cursors, func(c shapeCursor) bool { return c.row < 0 })
 	}
 	return cursors
 }
 
 // passValues is passText for any valid value, which it notes as the kth wanted unless k is negative.
 func (s *jsonShapes) passValues(cursors []shapeCursor, data []byte, k int) []shapeCursor {
-	kept := 0
-	for _, c := range cursors {
-		end := -1
-		if c.at+8 < len(data) {
-			end = skipPlainValue(data, c.at, c.end)
+	dropped := false
+	for i := range cursors {
+		c := &cursors[i]
+		at, end := int(c.at), 0
+		if at+plainValueSize <= len(data) {
+			end = at + plainValue((*[plainValueSize]byte)(data[at:at+plainValueSize]))
 		}
-		if end < 0 {
-			if end = jsontext.SkipValid(data[:c.end], c.at); end < 0 {
+		if end <= at || end > int(c.end) {
+			if end = jsontext.SkipValid(data[:c.end], at); end < 0 {
+				c.row, dropped = -1, true
 				continue
 			}
 		}
-		if k >= 0 {
-			s.spans[c.row*s.wanted+k] = vector.Span{Start: uint32(c.at), Len: uint32(end - c.at)}
+		if c.at = uint32(end); k >= 0 {
+			s.spans[int(c.row)*s.wanted+k] = vector.Span{Start: uint32(at), Len: uint32(end - at)}
 		}
-		cursors[kept] = shapeCursor{c.row, end, c.end}
-		kept++
 	}
-	return cursors[:kept]
+	return remaining(cursors, dropped)
 }
 
-// skipPlainValue passes a string with no escaped quote or an integer of at most eight digits,
-// without a loop whose end must be guessed. It returns -1 for anything else.
-func skipPlainValue(data []byte, at, limit int) int {
-	if at >= limit {
-		return -1
-	}
-	if data[at] == '"' {
-		if end := at + 2 + bytes.IndexByte(data[at+1:limit], '"'); end > at+1 && data[end-2] != '\\' {
-			return end
+const plainValueSize = 1 + bytesearch.Block
+
+// plainValue returns the length of the short string with no escaped quote, the integer of at most eight digits or the
+// word that b starts with, and 0 for anything else. It has no loop whose end must be guessed.
+func plainValue(b *[plainValueSize]byte) int {
+	switch b[0] {
+	case '"':
+		if n := bits.TrailingZeros64(bytesearch.Marks(asString(b[1:]), '"')); n < bytesearch.Block && b[n] != '\\' {
+			return n + 2
 		}
-		return -1
+		return 0
+	case 't', 'f':
+		return 4*vector.Bit(string(b[:4]) == "true") + 5*vector.Bit(string(b[:5]) == "false")
 	}
-	word := binary.LittleEndian.Uint64(data[at:]) ^ 0x3030303030303030
+	word := wordAt(b[:]) ^ 0x3030303030303030
 	digits := bits.TrailingZeros64((word+0x7676767676767676|word)&highBits) / 8
-	if next := data[at+digits]; digits == 0 || at+digits > limit || next != ',' && next != '}' || byte(word) == 0 && digits > 1 {
-		return -1
+	if next := b[digits]; next != ',' && next != '}' || byte(word) == 0 && digits > 1 {
+		return 0
 	}
-	return at + digits
+	return digits
 }
