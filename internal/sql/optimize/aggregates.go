@@ -39,6 +39,11 @@ func (o *optimizer) split(calls []plan.AggregateCall) (partial, final []plan.Agg
 		name, givesState := strings.CutSuffix(call.Name, function.GivesState)
 		first := o.aggregate(name+function.GivesState, call.Args...)
 		first.Filter, first.Column.Name = call.Filter, call.Column.Name
+		if i := slices.IndexFunc(partial, func(known plan.AggregateCall) bool { return sameCall(known, first) }); i >= 0 {
+			first = partial[i]
+		} else {
+			partial = append(partial, first)
+		}
 
 		name, takesStates := strings.CutSuffix(name, function.TakesStates)
 		plain := mapped(call.Args, func(arg plan.Expr) plan.Expr {
@@ -53,7 +58,6 @@ func (o *optimizer) split(calls []plan.AggregateCall) (partial, final []plan.Agg
 		if name += function.TakesStates; givesState {
 			name += function.GivesState
 		}
-		partial = append(partial, first)
 		final = append(final, plan.AggregateCall{Column: call.Column, Name: name, Args: slices.Insert(plain, 0, plan.Expr(first.Column.Ref()))})
 	}
 	return partial, final

@@ -8,7 +8,6 @@ import (
 // Costs are in about nanoseconds of one core. Only their proportions matter.
 const (
 	costOfKeyFilter = 1.5     // testing a row against the keys of a join's right side
-	costOfBuild     = 15      // storing and hashing a row of that side, apart from its columns
 	costOfShuffle   = 20      // sending a row to a reducer, apart from its columns
 	costOfSortedRow = 60      // its part in a sort
 	costOfJob       = 100_000 // starting one more
@@ -32,6 +31,9 @@ func costOfRow(columns []plan.Column) float64 {
 
 // costOfProbe is the cost of finding a key in a hash table, which grows as the table outgrows the caches.
 func costOfProbe(entries float64) float64 { return 2 + 16*entries/(entries+500_000) }
+
+// costOfBuild is the cost of storing and hashing a row of a join's right side, apart from its columns.
+func costOfBuild(entries float64) float64 { return 10 + 5*costOfProbe(entries) }
 
 func costOfGroupedRow(groups float64) float64 { return 3 * costOfProbe(groups) }
 

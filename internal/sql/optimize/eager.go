@@ -31,25 +31,25 @@ func (o *optimizer) aggregateEarly(n *plan.Aggregate) *plan.Aggregate {
 }
 
 func (o *optimizer) aggregateBelowJoin(n *plan.Aggregate, join *plan.Join) *plan.Aggregate {
-	arguments := callInputs(n.Calls)
-	if len(join.Keys) == 0 || !every(arguments, o.harmless) {
+	if len(join.Keys) == 0 || join.Kind != plan.JoinInner && join.Kind != plan.JoinLeft && join.Kind != plan.JoinRight ||
+		!every(callInputs(n.Calls), o.harmless) {
 		return n
 	}
 	for i, side := range []plan.Node{join.Left, join.Right} {
 		own := setOf(side.Columns())
+		calls, later := withoutForeignFilters(n.Calls, own)
 		padded := join.Kind == plan.JoinLeft && i == 1 || join.Kind == plan.JoinRight && i == 0
-		if join.Kind != plan.JoinInner && join.Kind != plan.JoinLeft && join.Kind != plan.JoinRight ||
-			!every(arguments, own.covers) || padded && !every(n.Calls, o.skipsPadding) {
+		if !every(callInputs(calls), own.covers) || padded && !every(calls, o.skipsPadding) {
 			continue
 		}
-		keys := keep(plan.Refs(slices.Concat(joinConjuncts(join), plan.Expressions(n.Keys))...), own.has)
+		keys := keep(plan.Refs(slices.Concat(joinConjuncts(join), plan.Expressions(n.Keys), later)...), own.has)
 		if !o.paysToGroup(n, join, side, keys) {
 			continue
 		}
-		partial, final := o.split(n.Calls)
-		if padded {
-			for j, call := range final {
-				final[j].Filter = plan.Predicate("isnotnull", call.Args[0])
+		partial, final := o.split(calls)
+		for j, call := range final {
+			if final[j].Filter = later[j]; padded {
+				final[j].Filter = plan.And(plan.Predicate("isnotnull", call.Args[0]), later[j])
 			}
 		}
 		inputs := []plan.Node{join.Left, join.Right}
@@ -58,6 +58,22 @@ func (o *optimizer) aggregateBelowJoin(n *plan.Aggregate, join *plan.Join) *plan
 		return &plan.Aggregate{Input: o.orderJoins(rejoined), Keys: n.Keys, Calls: final}
 	}
 	return n
+}
+
+// withoutForeignFilters takes from each call the conditions on columns outside own that choose its rows,
+// as in sum(CASE WHEN weekday = 1 THEN amount END). It returns them apart, with nil for a call that has none.
+func withoutForeignFilters(calls []plan.AggregateCall, own columnSet) (_ []plan.AggregateCall, conditions []plan.Expr) {
+	calls = slices.Clone(calls)
+	for i, call := range calls {
+		local, foreign := divide(plan.Conjuncts(call.Filter), own.covers)
+		if len(call.Args) == 1 {
+			if choice := callOf(call.Args[0], plan.FormCase); choice != nil && len(choice.Args) == 3 && isNull(choice.Args[2]) && !own.covers(choice) {
+				calls[i].Args, foreign = choice.Args[1:2:2], append(foreign, choice.Args[0])
+			}
+		}
+		calls[i].Filter, conditions = plan.And(local...), append(conditions, plan.And(foreign...))
+	}
+	return calls, conditions
 }
 
 // skipsPadding reports whether a row of NULLs counts for nothing in call.
@@ -73,8 +89,14 @@ func (o *optimizer) paysToGroup(n *plan.Aggregate, join *plan.Join, side plan.No
 	input := o.estimate(side)
 	rows, groups := input.rows, input.groups(plan.Reads(keys))
 	perRow := costOfProbe(join.RightRows) + costOfGroupedRow(o.estimate(n).rows) + 2*costOfRow(keyColumns(n))
+	own := setOf(side.Columns())
+	for _, e := range callInputs(n.Calls) {
+		if !own.covers(e) { // it will be evaluated for each group instead
+			perRow += float64(size(e))
+		}
+	}
 	if side == join.Right || join.Kind == plan.JoinRight {
-		perRow += costOfBuild
+		perRow += costOfBuild(join.RightRows)
 	}
 	if side == join.Left && join.Kind != plan.JoinLeft { // key filters drop the other rows in either plan
 		rows, groups = rows*join.Selectivity, groups*join.Selectivity

@@ -159,6 +159,9 @@ func (g *generator) aggregate(in scope) string {
 	if g.chance(20) {
 		return "count(*)"
 	}
+	if g.chance(10) {
+		return fmt.Sprintf("%s(CASE WHEN %s THEN %s END)", g.pick("count", "sum", "max"), g.condition(in, 0), g.column(in))
+	}
 	return fmt.Sprintf("%s(%s%s)", g.pick("count", "sum", "sum", "min", "max"), g.pick("", "", "", "DISTINCT "), g.integer(in, 0))
 }
 

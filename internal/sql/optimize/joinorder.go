@@ -133,7 +133,7 @@ func (g *joinGraph) weigh(c, left, right *candidate) bool {
 		g.weighInner(c)
 	}
 	if right.set.first() < left.set.first() {
-		c.fixed += fewRows * costOfBuild // small joins stay as they were written
+		c.fixed += fewRows * costOfBuild(fewRows) // small joins stay as they were written
 	}
 	return true
 }
@@ -203,7 +203,7 @@ func (g *joinGraph) weighAttachment(c *candidate, r *relation) {
 
 // stream sets the cost of c as a hash join in which a share of one input streams past the other.
 func (c *candidate) stream(streamed, stored *candidate, passing float64) {
-	c.fixed = streamed.fixed + stored.cost() + stored.rows*(costOfBuild+stored.rowCost)
+	c.fixed = streamed.fixed + stored.cost() + stored.rows*(costOfBuild(stored.rows)+stored.rowCost)
 	c.streaming = passing*(streamed.streaming+streamed.rows*costOfProbe(stored.rows)) + c.rows*c.rowCost/2
 	if passing < 1 {
 		c.streaming += streamed.rows * costOfKeyFilter

@@ -47,6 +47,8 @@ func TestPlans(t *testing.T) {
 		{"totals over one table share a scan", "SELECT (SELECT max(amount) FROM sale WHERE day = 1), (SELECT count(DISTINCT item) FROM sale WHERE day > 90)", ``, `Scan default.sale.*Scan default.sale`},
 		{"a CTE is computed once", "WITH t AS (SELECT day, sum(amount) AS n FROM sale GROUP BY day) SELECT a.day FROM t a JOIN t b ON a.day = b.day + 1 AND a.n > b.n", ``, `Scan default.sale.*Scan default.sale`},
 		{"grouping comes before a join", "SELECT name, kind, avg(amount), count(*) FROM sale JOIN item i ON i.id = sale.item GROUP BY name, kind", `aggregate[^\n]* by item\n`, ``},
+		{"a pivot is grouped before its join", "SELECT week, sum(CASE WHEN d.id = 1 THEN amount END), sum(CASE WHEN d.id > 7 THEN amount END) FROM sale JOIN day d ON d.id = day GROUP BY week", `aggregate [^\n,]* by day\n`, ``},
+		{"the first row of each key is about one row for each", "SELECT max(name) FROM (SELECT item, row_number() OVER (PARTITION BY id ORDER BY day) AS n FROM sale) s LEFT JOIN item i ON i.id = s.item WHERE n = 1", `Left outer`, ``},
 		{"grouping sets build on each other", "SELECT day, item, stddev(amount) > 20, count(*) FROM sale WHERE item < 500 GROUP BY ROLLUP (day, item)", ``, `Expand`},
 	} {
 		plan := strings.Join(s.must("SET howdah.sql.optimize=true; EXPLAIN "+c.query), "\n")
