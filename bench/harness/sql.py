@@ -72,6 +72,10 @@ class Case:
     check: str = ""  # if set, this query gives the answer, untimed
     prints: bool = False  # the last statement's rows are written as text to {out}/rows
 
+    @property
+    def ordered(self) -> bool:
+        return "ORDER BY" in self.statements[-1]
+
     def within(self, out: Path) -> "Case":
         def fill(statements: list[str]) -> list[str]:
             return [s.replace("{out}", str(out)) for s in statements]
@@ -91,12 +95,12 @@ def chunks(path: Path) -> Iterator[bytes]:
             yield from iter(partial(file.read, 1 << 20), b"")
 
 
-def printed(path: Path, case: Case) -> list[list[str]]:
+def printed(path: Path, ordered: bool = True) -> list[list[str]]:
     """Sums up printed rows by their bytes, their number and, if their order is given, a checksum."""
     length = lines = checksum = 0
     for chunk in chunks(path):
         length, lines, checksum = length + len(chunk), lines + chunk.count(b"\n"), zlib.crc32(chunk, checksum)
-    return [[str(length), str(lines), str(checksum) if "ORDER BY" in case.statements[-1] else ""]]
+    return [[str(length), str(lines), str(checksum) if ordered else ""]]
 
 
 class SqlWorkload(Workload):
@@ -147,7 +151,7 @@ class SqlWorkload(Workload):
             if case.check and not result.error:
                 checked = sql([case.check])
                 return replace(result, answer=checked.answer, error=checked.error)
-            return replace(result, answer=printed(scratch / "out/rows", case)) if case.prints else result
+            return replace(result, answer=printed(scratch / "out/rows", case.ordered)) if case.prints else result
 
         if (created := sql([t.hive_ddl() for t in tables])).error:
             raise RuntimeError(f"cannot create the tables of {self.name}: {created.error}")

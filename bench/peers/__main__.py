@@ -38,7 +38,9 @@ def attempt(peer: Peer, case: Case, out: Path) -> Measurement:
         peak = peak_bytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss) if peer.in_process else 0
         if case.check:
             rows = peer.execute(case.check)
-        return Measurement(seconds, peak, printed(out / "rows", case) if case.prints else [list(map(text, r)) for r in rows])
+        return Measurement(
+            seconds, peak, printed(out / "rows", case.ordered) if case.prints else [list(map(text, r)) for r in rows]
+        )
     except Exception as error:  # each peer has errors of its own, and they only fail the case
         return Measurement(error=f"{type(error).__name__}: {' '.join(str(error).split())[:200]}")
 

@@ -25,7 +25,7 @@ class Engine(Peer):
         self.db.execute(f"CREATE VIEW {table.name} AS FROM {source}")
 
     def execute(self, sql: str) -> Iterable[Sequence[object]]:
-        rows: list[Sequence[object]] = self.db.execute(sql).fetchall()
+        rows: Iterable[Sequence[object]] = self.db.execute(sql).fetchall()
         return rows
 
     def print_rows(self, sql: str, path: Path) -> None:

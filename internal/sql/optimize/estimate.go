@@ -144,20 +144,6 @@ func (s spread) thinned(rows, share float64) spread {
 	return s
 }
 
-// restrict notes that a condition, if it is about one column, leaves it only a share of the values that it had before.
-func (e *estimate) restrict(condition plan.Expr, share float64, before *estimate) {
-	if columns := plan.Refs(condition); len(columns) == 1 && callOf(condition, "isnotnull") == nil {
-		s, was := e.columns[columns[0].ID], before.columns[columns[0].ID]
-		if test := callOf(condition, "=", plan.FormIn); test != nil && !isCall(test.Args[0]) {
-			s.domain = min(s.domain, float64(len(test.Args)-1))
-		} else {
-			s.domain = min(s.domain, max(was.domain*share, 1))
-		}
-		s.distinct = min(s.distinct, s.domain)
-		e.columns[columns[0].ID] = s
-	}
-}
-
 // guessShare guesses the share of the rows for which condition is true.
 func (e *estimate) guessShare(condition plan.Expr) float64 {
 	call, ok := condition.(*plan.Call)
