@@ -53,13 +53,15 @@ def main() -> None:
     os.dup2(2, 1)
     module = importlib.import_module(f"peers.{sys.argv[1]}_peer")
     os.chdir(scratch)
+    signal.alarm(request["patience"])  # which ends this process
     peer: Peer = module.Engine()
     for table in request["tables"]:
         peer.register(Table(**table))
     for case in request["cases"]:
-        signal.alarm(request["patience"])  # which ends this process
+        signal.alarm(request["patience"])
         measurement = best_of(request["runs"], partial(attempt, peer, Case(**case), scratch / "out"))
         print(json.dumps({"version": peer.version, "measurement": asdict(measurement)}), file=replies, flush=True)
+    os._exit(0)  # Sail's threads can hold up an orderly exit
 
 
 if __name__ == "__main__":
