@@ -25,6 +25,7 @@
 // the order of their splits and lines. What it emits becomes lines of text, key and
 // value with a tab between, in the files part-r-00000 and so on of the output
 // directory. That directory appears whole when the job succeeds, and otherwise not at all.
+// [Input] also reads SequenceFiles, and [SequenceFiles] and [Compress] change the output.
 //
 // # Keys and values
 //

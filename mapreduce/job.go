@@ -87,6 +87,9 @@ func (j *Job) configure() (spec jobspec.Spec, err error) {
 	if len(spec.Inputs) == 0 {
 		return spec, fmt.Errorf("job %s has no input; give it the option mapreduce.Input", spec.Program)
 	}
+	if _, err := outputFormatOf(spec.Conf); err != nil {
+		return spec, err
+	}
 	spec.Reducers = jobspec.ReducesKey.Get(spec.Conf)
 	return spec, j.check(spec.Reducers)
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/howdah-mr/howdah/internal/codec/lines"
 	"github.com/howdah-mr/howdah/internal/jobspec"
 	"github.com/howdah-mr/howdah/internal/shuffle"
 	"github.com/howdah-mr/howdah/mapreduce/internal/record"
@@ -34,18 +33,22 @@ func mapPiece[K, V any](t *Task, p *Program[K, V], piece jobspec.Piece, before i
 	if err != nil {
 		return err
 	}
-	r, err := lines.Open(path, piece.Start, piece.Length, lines.Delimiter.Get(t.c.Conf))
+	file, err := path.Open()
 	if err != nil {
 		return err
 	}
+	defer file.Close()
+	r, err := newLineReader(t, file, piece)
+	if err != nil {
+		return fmt.Errorf("%s: %w", piece.Path, err)
+	}
 	defer r.Close()
-	t.path = piece.Path
 	for {
 		line, err := r.Next()
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
-			return err
+			return fmt.Errorf("%s: %w", piece.Path, err)
 		}
 		if t.lines++; t.due.Load() {
 			t.report(jobspec.MapInputRecords, t.lines)

@@ -5,21 +5,38 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/howdah-mr/howdah/internal/codec"
 	"github.com/howdah-mr/howdah/internal/jobspec"
 )
 
 // An Option says what a job reads and writes, or how it runs.
 type Option func(*Job)
 
-// Input adds an input of text files. Each path is a file, a directory or a glob,
+// Input adds an input of text files or SequenceFiles. Each path is a file, a directory or a glob,
 // local or hdfs://. Compressed files are known by their suffix, and names that start with
 // _ or . are passed over. With several Input options, [Task.Input] tells a map which it is reading.
+//
+// Of a SequenceFile's record, the map function gets the value as its line, and [Task.InputKey] has the key.
+// Text and BytesWritable arrive as their bytes, numbers and booleans as text, and NullWritable as nothing.
 func Input(paths ...string) Option {
 	return func(j *Job) { j.spec.Inputs = append(j.spec.Inputs, jobspec.Input{Paths: paths}) }
 }
 
 // Output names the output directory, which must not exist.
 func Output(dir string) Option { return func(j *Job) { j.spec.OutputDir = dir } }
+
+// SequenceFiles makes the output SequenceFiles in place of text. A []byte is written as
+// BytesWritable, int and int64 as LongWritable, int32 as IntWritable, floats and bool as their
+// Writables, [None] as NullWritable, and any other type as Text, in the way that it prints.
+func SequenceFiles() Option { return Set(outputFormatKey.Name(), sequenceFormat) }
+
+// Compress compresses the output with the named codec: gzip, bzip2, snappy, lz4, zstd, lzop, lzo or deflate.
+func Compress(name string) Option {
+	return func(j *Job) {
+		Set(codec.CompressOutput.Name(), "true")(j)
+		Set(codec.OutputClass.Name(), name)(j)
+	}
+}
 
 // Reducers sets the number of reduce tasks, and so of output files. With 0 the maps write the output.
 func Reducers(n int) Option { return Set(jobspec.ReducesKey.Name(), strconv.Itoa(n)) }

@@ -17,6 +17,7 @@ import (
 type Task struct {
 	c        *task.Context
 	path     string
+	key      []byte // of a SequenceFile's record
 	lines    int64
 	counters map[jobspec.Counter]*atomic.Int64
 	loaded   *sync.Map
@@ -57,6 +58,10 @@ func (t *Task) Input() int { return t.c.Split.Input }
 
 // InputFile returns the URI of the file that a map is reading.
 func (t *Task) InputFile() string { return t.path }
+
+// InputKey returns the key of the SequenceFile record whose value a map has as its line.
+// It is borrowed as the line is, and empty for a line of text.
+func (t *Task) InputKey() []byte { return t.key }
 
 // Get returns a value of the job's configuration, such as one given to [Set], or "".
 func (t *Task) Get(key string) string { return t.c.Conf.Get(key) }

@@ -44,6 +44,7 @@ func (c *jobCall) list(args []string) error {
 		return fmt.Errorf("job: list takes only the word all, not %q", args[0])
 	}
 	records, err := c.jobs.List(c.ctx, len(args) > 0)
+	records = slices.DeleteFunc(records, (*history.Record).IsStatement)
 	switch {
 	case err != nil:
 		return err
@@ -104,7 +105,8 @@ Job state: %s
 retired: false
 reason for failure: %s
 %s
-`, r.ID, oneLine(r.Name), r.TrackingURL, r.Maps.Total, r.Reduces.Total, completion(r.Maps), completion(r.Reduces), r.State, failureOf(r), r.Counters)
+`, r.ID, oneLine(r.Name), cmp.Or(r.TrackingURL, "none; run howdah ui "+string(r.ID)),
+		r.Maps.Total, r.Reduces.Total, completion(r.Maps), completion(r.Reduces), r.State, failureOf(r), r.Counters)
 	return err
 }
 

@@ -12,11 +12,14 @@ import (
 
 	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/fs"
+	"github.com/howdah-mr/howdah/internal/fs/leftover"
 	"github.com/howdah-mr/howdah/internal/jobspec"
 )
 
 var markSuccessKey = conf.Bool("mapreduce.fileoutputcommitter.marksuccessfuljobs", true,
 	"Put an empty _SUCCESS in a job's output directory.")
+
+const stagingPrefix = "_temporary."
 
 // ErrOutputNotSet is the error for a job that needs an output directory and names none.
 var ErrOutputNotSet error = outputError{message: "Output directory not set."}
@@ -43,7 +46,8 @@ func Check(output fs.Path) error {
 	return err
 }
 
-// A Committer stages and publishes the output of one job. It holds no state, so any process can make one.
+// A Committer stages and publishes the output of one job. It holds no state, so any
+// process that runs a part of the job can make one.
 // The nil Committer is that of a job with no output directory, and does nothing.
 type Committer struct {
 	output, staging fs.Path
@@ -59,19 +63,23 @@ func New(r *fs.Resolver, spec *jobspec.Spec) (*Committer, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A master that was cut off may still be running, so its successor shares no file with it. Only one can publish.
-	staging := "_temporary." + string(spec.ID)
-	if spec.Master > 0 {
+	staging := stagingPrefix + string(spec.ID)
+	if spec.ID.IsLocal() {
+		staging += leftover.Mark() // it dies with its process
+	} else if spec.Master > 0 {
+		// A master that was cut off may still be running, so its successor shares no file with it. Only one can publish.
 		staging += fmt.Sprint(".", spec.Master)
 	}
 	return &Committer{output, output.Dir().Join(staging), markSuccessKey.Get(spec.Conf)}, nil
 }
 
 // Setup makes the staging directory, so that an output which cannot be written fails the job before any task runs.
+// It clears away those that killed processes left beside it.
 func (c *Committer) Setup() error {
 	if c == nil {
 		return nil
 	}
+	leftover.Sweep(c.staging.Dir(), stagingPrefix)
 	if err := c.staging.MkdirAll(); err != nil {
 		return fmt.Errorf("prepare output %s: %w%s", c.output, err, fs.Advice(c.output))
 	}

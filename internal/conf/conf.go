@@ -20,6 +20,7 @@ import (
 type Conf struct {
 	shared map[string]string // never written once assigned, so clones share it
 	recent map[string]string // overrides shared
+	site   map[string]string // what the site files held; never written
 }
 
 // maxRecent bounds what Clone copies.
@@ -39,7 +40,7 @@ func (c *Conf) Clone() *Conf {
 	if c == nil {
 		return &Conf{}
 	}
-	return &Conf{shared: c.shared, recent: maps.Clone(c.recent)}
+	return &Conf{shared: c.shared, recent: maps.Clone(c.recent), site: c.site}
 }
 
 // Set stores value under name. It accepts anything; see [Check] and [Conf.Validate].

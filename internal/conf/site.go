@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -34,12 +35,13 @@ func Load(extra ...string) (*Conf, error) {
 			return nil, err
 		}
 	}
+	site := maps.Clone(l.values)
 	for _, file := range extra {
 		if err := l.read(file, 0); err != nil {
 			return nil, err
 		}
 	}
-	c := &Conf{shared: l.values}
+	c := &Conf{shared: l.values, site: site}
 	return c, c.assignEnvironment()
 }
 

@@ -127,3 +127,28 @@ func TestRunningJobIsSeenAndHeardUntilItsProcessEnds(t *testing.T) {
 		t.Errorf("the post is still there: %v", err)
 	}
 }
+
+func TestNoTextOfARecordHoldsAPassword(t *testing.T) {
+	const text = "load postgres://ada:sesame@db/x"
+	spec := &jobspec.Spec{Conf: conf.New("url", text), Stage: &jobspec.Stage{Name: "Stage-1", Query: text, Plan: text}}
+	attempts := []jobspec.Attempt{{Diagnostics: text, Report: jobspec.Report{Log: text, Message: text}}}
+	line, err := encode(NewRecord(spec, &jobspec.Status{Name: text, Failure: &jobspec.Failure{Message: text}, Attempts: attempts}))
+	if err != nil || strings.Contains(string(line), "sesame") || attempts[0].Log != text {
+		t.Errorf("recorded %s, %v", line, err)
+	}
+}
+
+func TestAStatementIsSeenWhileItRunsAndOnceAfter(t *testing.T) {
+	t.Setenv("HOWDAH_HOME", t.TempDir())
+	statement := BeginStatement(nil, "ada/host_1", "SELECT 1")
+	statement.once.Do(statement.show)
+	if got := states(t, statement.store, false); !strings.HasSuffix(got, " RUNNING") {
+		t.Errorf("while it runs: %q", got)
+	}
+	statement.End(t.Context(), 3, errors.New("no room"))
+	records, err := statement.store.List(true)
+	must(t, err)
+	if len(records) != 1 || !records[0].IsStatement() || records[0].State != jobspec.Failed || records[0].Fetched != 3 {
+		t.Errorf("after it: %+v", records)
+	}
+}

@@ -1,4 +1,4 @@
-// Package history keeps records of running and finished jobs, for any process of the same user to read.
+// Package history keeps records of running and finished jobs and SQL statements, for any process of the same user to read.
 //
 // A finished job is one unsynced append to a log of bounded size. A job that
 // lasts has a directory of its own meanwhile, where it shows its status and finds
@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/jobspec"
 )
 
@@ -27,7 +28,8 @@ const (
 	maxCountedAttempts = 2_000
 )
 
-// A Record is what is known of a job. A summary lacks the attempts, the counters, the configuration and the plan.
+// A Record is what is known of a job or a statement.
+// A summary lacks the attempts, the counters, the configuration and the plan.
 type Record struct {
 	jobspec.Status
 	Program string            `json:"program,omitempty"`
@@ -35,39 +37,37 @@ type Record struct {
 	Inputs  []string          `json:"inputs,omitempty"`
 	Output  string            `json:"output,omitempty"`
 	Conf    map[string]string `json:"conf,omitempty"`
+	Fetched int64             `json:"fetched,omitempty"` // the rows that a statement returned
 }
 
-// NewRecord describes a submitted job, whose spec holds no secrets.
+// NewRecord describes a submitted job, without any password that the job was handed.
 func NewRecord(spec *jobspec.Spec, status *jobspec.Status) *Record {
-	r := &Record{Status: *status, Program: spec.Program, Output: spec.OutputDir, Conf: spec.Conf.Map()}
-	r.Results, r.Attempts = nil, trimAttempts(status.Attempts)
+	r := &Record{Status: *status, Program: spec.Program, Output: keepText(spec.OutputDir), Conf: spec.Conf.Map()}
+	r.Name, r.Results, r.Attempts = keepText(r.Name), nil, trimAttempts(status.Attempts)
+	if r.Failure != nil {
+		r.Failure = &jobspec.Failure{Message: keepText(r.Failure.Message)}
+	}
 	for _, input := range spec.Inputs {
-		r.Inputs = append(r.Inputs, input.Paths...)
+		for _, path := range input.Paths {
+			r.Inputs = append(r.Inputs, keepText(path))
+		}
 	}
 	if spec.Stage != nil {
 		stage := *spec.Stage
-		stage.Query, stage.Plan = clip(stage.Query, maxText), clip(stage.Plan, maxText)
+		stage.Query, stage.Plan = keepText(stage.Query), keepText(stage.Plan)
 		r.Stage = &stage
 	}
 	for key, value := range r.Conf {
-		if r.Conf[key] = clip(value, maxText); holdsCredential(value) {
+		// Nothing says where a password in a setting ends, so all of the value goes.
+		if r.Conf[key] = clip(value, maxText); conf.HoldsPassword(value) {
 			r.Conf[key] = "(hidden)"
 		}
 	}
 	return r
 }
 
-// holdsCredential finds what the name of a key does not give away: a password within a URL or a command line.
-func holdsCredential(value string) bool {
-	if _, rest, ok := strings.Cut(value, "://"); ok {
-		authority, _, _ := strings.Cut(rest, "/")
-		if user, _, ok := strings.Cut(authority, "@"); ok && strings.Contains(user, ":") {
-			return true
-		}
-	}
-	value = strings.ToLower(value)
-	return slices.ContainsFunc([]string{"password=", "passwd=", "pwd=", "secret=", "token="}, func(s string) bool { return strings.Contains(value, s) })
-}
+// keepText returns a user's text as a record keeps it.
+func keepText(text string) string { return clip(conf.MaskPasswords(text), maxText) }
 
 func clip(s string, n int) string {
 	if len(s) <= n {
@@ -76,13 +76,12 @@ func clip(s string, n int) string {
 	return strings.ToValidUTF8(s[:n], "") + "…"
 }
 
-// trimAttempts bounds a record at the cost of its successful attempts: first their counters, then themselves.
+// trimAttempts copies attempts without passwords. It bounds a record at the cost of the
+// successful ones: first their counters, then themselves.
 func trimAttempts(attempts []jobspec.Attempt) []jobspec.Attempt {
-	if len(attempts) <= maxCountedAttempts {
-		return attempts
-	}
 	var kept []jobspec.Attempt
 	for _, a := range attempts {
+		a.Diagnostics, a.Message, a.Log = conf.MaskPasswords(a.Diagnostics), conf.MaskPasswords(a.Message), conf.MaskPasswords(a.Log)
 		if a.State == jobspec.Succeeded && len(kept) >= maxCountedAttempts {
 			a.Counters = nil
 		}
@@ -95,7 +94,7 @@ func trimAttempts(attempts []jobspec.Attempt) []jobspec.Attempt {
 
 // Summary returns the part of the record that a list of jobs shows.
 func (r *Record) Summary() *Record {
-	s := &Record{Status: r.Status, Program: r.Program}
+	s := &Record{Status: r.Status, Program: r.Program, Fetched: r.Fetched}
 	s.Name, s.Attempts, s.Counters, s.Results = clip(s.Name, maxTitle), nil, nil, nil
 	if r.Failure != nil {
 		s.Failure = &jobspec.Failure{Message: clip(r.Failure.Message, maxTitle)}

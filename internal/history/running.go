@@ -35,7 +35,10 @@ func (s *Store) NewPost(id jobspec.JobID) (*Post, error) {
 		return nil, err
 	}
 	p := &Post{dir, flock.New(filepath.Join(dir, lockFile))}
-	return p, p.lock.Lock()
+	if err := p.lock.Lock(); err != nil {
+		return nil, errors.Join(err, p.Close())
+	}
+	return p, nil
 }
 
 // Show replaces the record that others see.
@@ -113,7 +116,8 @@ func (s *Store) runningEntries() ([]entry, error) {
 	return running, nil
 }
 
-// reap reports whether the process of a post is gone. If so, its job is recorded as killed, unless it runs on a cluster and so lives on.
+// reap reports whether the process of a post is gone. If so, its job is recorded as killed,
+// unless it runs on a cluster and so lives on.
 func (s *Store) reap(dir string, e entry) bool {
 	// Creating the lock anew would make a post that is being closed look abandoned.
 	p := &Post{dir, flock.New(filepath.Join(dir, lockFile), flock.SetFlag(os.O_RDONLY))}
@@ -122,7 +126,7 @@ func (s *Store) reap(dir string, e entry) bool {
 	}
 	defer p.Close()
 	status, err := os.Stat(filepath.Join(dir, statusFile))
-	if r := decode(e.whole); err == nil && r != nil && r.ID.IsLocal() {
+	if r := decode(e.whole); err == nil && r != nil && (r.ID.IsLocal() || r.IsStatement()) {
 		r.State, r.Finished, r.Failure = jobspec.Killed, status.ModTime(), &jobspec.Failure{Message: "its process ended while it was running"}
 		r.Maps.Running, r.Reduces.Running = 0, 0
 		for i := range r.Attempts {

@@ -9,8 +9,6 @@ import (
 )
 
 const (
-	// postAfter is how long a job runs before other terminals see it. A quicker one costs history a single append.
-	postAfter = 100 * time.Millisecond
 	// showCostFactor keeps the showing of a very large job to a small share of a core.
 	showCostFactor = 50
 	showEvery      = 500 * time.Millisecond
@@ -26,7 +24,7 @@ func track(spec *jobspec.Spec, handle jobspec.Handle) {
 	}
 	select {
 	case <-handle.Done():
-	case <-time.After(postAfter):
+	case <-time.After(history.PostAfter):
 		if post, err := store.NewPost(spec.ID); err == nil {
 			defer post.Close()
 			attend(post, spec, handle)

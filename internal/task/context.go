@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 
@@ -90,18 +88,6 @@ func (t *Context) TempDir() (_ string, err error) {
 		t.tempDir, err = t.MakeTempDir(t.ID.String())
 	}
 	return t.tempDir, err
-}
-
-// MakeTempDir makes a new private directory beside the spills, with label in its name.
-func (e Env) MakeTempDir(label string) (string, error) {
-	parent, err := filepath.Abs(e.Dir)
-	if err == nil {
-		err = os.MkdirAll(parent, 0o700)
-	}
-	if err != nil {
-		return "", err
-	}
-	return os.MkdirTemp(parent, "howdah-"+label+"-")
 }
 
 // Parallel calls work for each piece from 0 to n-1, on this goroutine and on the

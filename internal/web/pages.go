@@ -40,9 +40,11 @@ func paginate[T any](r *http.Request, base string, rows []T) ([]T, pager) {
 	return rows[from:to], p
 }
 
-// A run is a row of the list: a job of its own, or the jobs of one query.
+// A run is a row of the list: a job of its own, or a query.
 type run struct {
-	Jobs []*history.Record // newest first
+	// Statement is nil for a job of its own, and for a query that is known only by its jobs, as on a cluster.
+	Statement *history.Record
+	Jobs      []*history.Record // newest first
 }
 
 // runsOf groups records by query, keeping their order.
@@ -50,23 +52,39 @@ func runsOf(records []*history.Record) []*run {
 	var runs []*run
 	queries := map[string]*run{}
 	for _, r := range records {
-		if r.Stage != nil && queries[r.Stage.QueryID] != nil {
-			queries[r.Stage.QueryID].Jobs = append(queries[r.Stage.QueryID].Jobs, r)
-			continue
-		}
-		runs = append(runs, &run{[]*history.Record{r}})
+		var in *run
 		if r.Stage != nil {
-			queries[r.Stage.QueryID] = runs[len(runs)-1]
+			in = queries[r.Stage.QueryID]
+		}
+		if in == nil {
+			in = &run{}
+			runs = append(runs, in)
+		}
+		if r.Stage != nil {
+			queries[r.Stage.QueryID] = in
+		}
+		if r.IsStatement() {
+			in.Statement = r
+		} else {
+			in.Jobs = append(in.Jobs, r)
 		}
 	}
 	return runs
 }
 
-// First returns the job that started first.
-func (r *run) First() *history.Record { return r.Jobs[len(r.Jobs)-1] }
+// First returns the record that started first.
+func (r *run) First() *history.Record {
+	if r.Statement != nil {
+		return r.Statement
+	}
+	return r.Jobs[len(r.Jobs)-1]
+}
 
-// State returns the state among the jobs that matters most.
+// State returns the statement's state, or else the one among the jobs that matters most.
 func (r *run) State() jobspec.State {
+	if r.Statement != nil {
+		return r.Statement.State
+	}
 	for _, state := range []jobspec.State{jobspec.Running, jobspec.Prep, jobspec.Failed, jobspec.Killed} {
 		if slices.ContainsFunc(r.Jobs, func(j *history.Record) bool { return j.State == state }) {
 			return state
@@ -78,7 +96,9 @@ func (r *run) State() jobspec.State {
 // Elapsed returns the time from the first start to the last end.
 func (r *run) Elapsed() time.Duration {
 	var end time.Time
-	if r.State().Done() {
+	if r.Statement != nil {
+		end = r.Statement.Finished
+	} else if r.State().Done() {
 		end = slices.MaxFunc(r.Jobs, func(a, b *history.Record) int { return a.Finished.Compare(b.Finished) }).Finished
 	}
 	return jobspec.Elapsed(r.First().Started, end)
@@ -118,10 +138,12 @@ func (s *site) queryPage(r *http.Request) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	query := &run{slices.DeleteFunc(slices.Clone(records), func(r *history.Record) bool { return r.Stage == nil || r.Stage.QueryID != id })}
-	if len(query.Jobs) == 0 {
+	runs := runsOf(records)
+	i := slices.IndexFunc(runs, func(r *run) bool { return r.First().Stage != nil && r.First().Stage.QueryID == id })
+	if i < 0 {
 		return page{}, fmt.Errorf("query %q: %w", id, history.ErrNotFound)
 	}
+	query := runs[i]
 	first, err := s.source.Get(r.Context(), query.First().ID)
 	if err != nil {
 		return page{}, err
@@ -129,13 +151,13 @@ func (s *site) queryPage(r *http.Request) (page, error) {
 	stages := slices.Clone(query.Jobs)
 	slices.Reverse(stages)
 	// Between two stages nothing is running, and yet the query is.
-	recent := time.Since(query.Jobs[0].Finished) < 5*time.Second
+	recent := query.Statement == nil && time.Since(query.Jobs[0].Finished) < 5*time.Second
 	return page{Title: "Query " + id, Live: !query.State().Done() || recent, Body: struct {
 		Run    *run
-		Stage  *jobspec.Stage
+		First  *history.Record // whole, where the run has summaries
 		Stages []*history.Record
 		Graph  graph
-	}{query, first.Stage, stages, newGraph(stages)}}, nil
+	}{query, first, stages, newGraph(stages)}}, nil
 }
 
 // An attemptRow is an attempt with the counters that explain its time.

@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -58,12 +59,24 @@ func Handler(source Source) http.Handler {
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()
-		h.Set("Content-Security-Policy", "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'")
+		h.Set("Content-Security-Policy", "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; "+
+			"img-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'")
 		h.Set("Referrer-Policy", "no-referrer") // the address may hold a token
 		h.Set("X-Content-Type-Options", "nosniff")
 		h.Set("Cache-Control", "no-store")
 		mux.ServeHTTP(w, r)
 	})
+}
+
+// PageOf returns the relative address of a job's or a query's page, and for "" that of the list.
+func PageOf(id string) string {
+	if id == "" {
+		return ""
+	}
+	if _, err := jobspec.ParseJobID(id); err == nil {
+		return "job?id=" + id
+	}
+	return "query?id=" + url.QueryEscape(id)
 }
 
 // RequireToken serves h under /<token>/ and refuses every other request. A cookie

@@ -147,3 +147,25 @@ func TestStagesLieBeyondTheirParents(t *testing.T) {
 		t.Errorf("got %+v", g)
 	}
 }
+
+func TestAStatementSpeaksForItsJobs(t *testing.T) {
+	statement := func(id string, state jobspec.State) *history.Record {
+		return &history.Record{Status: jobspec.Status{ID: jobspec.JobID(id), State: state}, Stage: &jobspec.Stage{QueryID: id, Query: "text of " + id}}
+	}
+	moved, job := statement("a&b", jobspec.Failed), fakeJob(1, 2, 2)
+	moved.Failure, job.Stage = &jobspec.Failure{Message: "could not move"}, &jobspec.Stage{QueryID: "a&b", Name: "Stage-1"}
+	root := serve(t, fixed{moved, job, statement("ddl", jobspec.Succeeded)})
+	for id, wants := range map[string][]string{
+		"":        {"text of a&amp;b", "text of ddl", "FAILED"},
+		"a&b":     {"could not move", "Stage-1"},
+		"ddl":     {"text of ddl", "It ran no job"},
+		"job_1_1": {"Timeline"},
+	} {
+		status, body := get(t, root+PageOf(id))
+		for _, want := range wants {
+			if status != http.StatusOK || !strings.Contains(body, want) {
+				t.Errorf("the page of %q has status %d and lacks %q:\n%s", id, status, want, body)
+			}
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"sync"
 	"sync/atomic"
 
 	"github.com/howdah-mr/howdah/internal/jobspec"
@@ -20,6 +21,9 @@ type Runner struct {
 	env  task.Env
 	id   int32
 	jobs atomic.Int64
+
+	swept    sync.Map // the spill directories so far
+	sweeping sync.WaitGroup
 }
 
 // New returns a runner whose jobs share env.
@@ -36,6 +40,7 @@ func (r *Runner) Prepare(_ context.Context, spec *jobspec.Spec) error {
 // Submit starts a job, which runs until it ends or is killed.
 func (r *Runner) Submit(_ context.Context, spec *jobspec.Spec) (jobspec.Handle, error) {
 	r.env.Budget.Follow(spec.Conf)
+	r.sweep(r.env.With(spec.Conf))
 	files, err := task.Ship(r.env, spec)
 	if err != nil {
 		return nil, err
@@ -51,5 +56,15 @@ func (r *Runner) Submit(_ context.Context, spec *jobspec.Spec) (jobspec.Handle, 
 	return start(job), nil
 }
 
-// Close does nothing: a local runner holds nothing between jobs.
-func (*Runner) Close() error { return nil }
+// sweep clears a spill directory of what killed processes left there: once, and without holding up the job.
+func (r *Runner) sweep(env task.Env) {
+	if _, done := r.swept.LoadOrStore(env.Dir, true); !done {
+		r.sweeping.Go(env.SweepTempDirs)
+	}
+}
+
+// Close waits for any sweep. A local runner holds nothing between jobs.
+func (r *Runner) Close() error {
+	r.sweeping.Wait()
+	return nil
+}

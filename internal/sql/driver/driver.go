@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/history"
 	"github.com/howdah-mr/howdah/internal/sql/bind"
 	"github.com/howdah-mr/howdah/internal/sql/driver/ddl"
 	"github.com/howdah-mr/howdah/internal/sql/syntax"
@@ -18,6 +19,7 @@ var printHeader = conf.Bool("hive.cli.print.header", false, "Print the names of 
 type driver struct {
 	session *Session
 	*ddl.Env
+	id      string // Hive's query id
 	at      syntax.Pos
 	text    string
 	results Results
@@ -35,8 +37,11 @@ func (d *driver) ok() {
 }
 
 // runSQL runs a statement, between the console lines with which Hive frames one.
-func (s *Session) runSQL(ctx context.Context, at syntax.Pos, text string, undefined undefinedVariables, results Results) error {
+func (s *Session) runSQL(ctx context.Context, at syntax.Pos, text string, undefined undefinedVariables, results Results) (err error) {
 	started := time.Now()
+	d := &driver{session: s, id: newQueryID(), at: at, results: results}
+	record := history.BeginStatement(s.conf, d.id, s.masked(text))
+	defer func() { record.End(ctx, d.fetched, s.maskedError(err)) }()
 	if bind.QuotedIdentifiers.Get(s.conf) == "standard" {
 		text = syntax.Requote(text)
 	}
@@ -53,7 +58,7 @@ func (s *Session) runSQL(ctx context.Context, at syntax.Pos, text string, undefi
 	if _, inserts := statement.(*syntax.Insert); !inserts {
 		s.warehouse.Tidy()
 	}
-	d := &driver{session: s, at: at, text: text, results: results}
+	d.text = text
 	if err := d.run(ctx, statement); err != nil {
 		return failure(at, codeOther, err)
 	}
@@ -87,7 +92,7 @@ func (d *driver) run(ctx context.Context, statement syntax.Statement) error {
 // runNested runs a statement on behalf of this one, and returns its rows.
 func (d *driver) runNested(ctx context.Context, statement syntax.Statement) ([][]string, error) {
 	var rows Collector
-	nested := &driver{session: d.session, at: d.at, text: d.text, results: &rows, saidOK: true}
+	nested := &driver{session: d.session, id: d.id, at: d.at, text: d.text, results: &rows, saidOK: true}
 	err := nested.run(ctx, statement)
 	return rows.Cells, err
 }

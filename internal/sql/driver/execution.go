@@ -49,7 +49,6 @@ type execution struct {
 	*driver
 	query *query
 	jobs  *exec.Query
-	id    string
 
 	mu        sync.Mutex
 	lastStage int // the highest id so far
@@ -106,7 +105,6 @@ func (e *execution) execute(ctx context.Context, last task) error {
 		queue.add(last, all...)
 	}
 	if e.total > 0 {
-		e.id = newQueryID()
 		e.progress("Query ID = %s\nTotal jobs = %d", e.id, e.total)
 	}
 	width := 1

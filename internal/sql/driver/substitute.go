@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -89,12 +90,20 @@ func (s *Session) noteSecret(name, value string) {
 	}
 }
 
-// masked returns text without the credentials that variables have stood for.
+// masked returns text without passwords, and without the credentials that variables have stood for.
 func (s *Session) masked(text string) string {
 	for _, secret := range s.secrets {
 		text = strings.ReplaceAll(text, secret, "***")
 	}
-	return text
+	return conf.MaskPasswords(text)
+}
+
+// maskedError returns an error with the masked text of err. It keeps nil.
+func (s *Session) maskedError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return errors.New(s.masked(err.Error()))
 }
 
 // findReference returns the bounds of the next innermost ${name}, or -1.
