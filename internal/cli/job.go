@@ -31,14 +31,14 @@ func jobVerbs() []jobVerb {
 		{"status", "JOB", "state, progress and counters", 1, 1, (*jobCall).status},
 		{"counters", "JOB", "all counters", 1, 1, (*jobCall).counters},
 		{"counter", "JOB GROUP NAME", "the value of one counter", 3, 3, (*jobCall).counter},
-		{"logs", "JOB [ATTEMPT]", "what tasks logged", 1, 2, (*jobCall).logs},
+		{"logs", "JOB [ATTEMPT]", "what tasks logged; an attempt alone will do", 1, 2, (*jobCall).logs},
 		{"history", "[all] [JOB]", "times and failures of a job, or every attempt; with no job, list all", 0, 2, (*jobCall).history},
 		{"events", "JOB FROM COUNT", "attempts in the order that they ended", 3, 3, (*jobCall).events},
 		{"list-attempt-ids", "JOB MAP|REDUCE STATE", "attempts that are running, completed, failed or killed", 3, 3, (*jobCall).attemptIDs},
 		{"config", "JOB [FILE]", "the job's configuration, as Hadoop's XML", 1, 2, (*jobCall).config},
 		{"kill", "JOB", "stop a job, and wait until it has", 1, 1, (*jobCall).kill},
-		{"kill-task", "ATTEMPT", "stop an attempt, which is tried again", 1, 1, func(c *jobCall, args []string) error { return c.killAttempt(args[0], false) }},
-		{"fail-task", "ATTEMPT", "the same, counted as a failure", 1, 1, func(c *jobCall, args []string) error { return c.killAttempt(args[0], true) }},
+		{"kill-task", "ATTEMPT", "stop an attempt, which is tried again", 1, 1, (*jobCall).killTask},
+		{"fail-task", "ATTEMPT", "the same, counted as a failure", 1, 1, (*jobCall).failTask},
 	}
 }
 
@@ -54,11 +54,12 @@ var _ = register(func() *cobra.Command {
 		Short: "List, inspect and kill running and finished jobs",
 		Long: "List, inspect and kill running and finished jobs, from any terminal.\n\n" + verbs.String() +
 			"\nA verb may have a dash, as for `mapred job`. --json prints JSON. Errors exit with 255.",
-		Example:            "  howdah job list all\n  howdah job -status job_local1234_0001\n  howdah job logs job_local1234_0001\n  howdah job -kill job_local1234_0001",
+		Example: "  howdah job list all\n  howdah job -status job_local1234_0001\n" +
+			"  howdah job logs job_local1234_0001\n  howdah job -kill job_local1234_0001",
 		ValidArgs:          names,
 		DisableFlagParsing: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 1 && slices.Contains([]string{"h", "help"}, strings.TrimLeft(args[0], "-")) {
+			if slices.Contains(args, "--help") || len(args) > 0 && slices.Contains([]string{"-h", "-help", "help"}, args[0]) {
 				return cmd.Help()
 			}
 			if err := runJobCommand(cmd.Context(), cmd.OutOrStdout(), args); err != nil {
@@ -147,6 +148,9 @@ func (c *jobCall) kill(args []string) error {
 	return err
 }
 
+func (c *jobCall) killTask(args []string) error { return c.killAttempt(args[0], false) }
+func (c *jobCall) failTask(args []string) error { return c.killAttempt(args[0], true) }
+
 func (c *jobCall) killAttempt(arg string, fail bool) error {
 	id, err := jobspec.ParseAttemptID(arg)
 	if err != nil {
@@ -154,6 +158,9 @@ func (c *jobCall) killAttempt(arg string, fail bool) error {
 	}
 	if err := c.jobs.KillAttempt(c.ctx, id, fail); err != nil {
 		return err
+	}
+	if c.asJSON {
+		return c.printJSON(id)
 	}
 	how := ""
 	if fail {

@@ -141,6 +141,9 @@ func (c *jobCall) counter(args []string) error {
 }
 
 func (c *jobCall) logs(args []string) error {
+	if id, err := jobspec.ParseAttemptID(args[0]); err == nil && len(args) == 1 {
+		args = []string{string(id.Job), id.String()}
+	}
 	r, err := c.find(args[0])
 	if err != nil {
 		return err
@@ -209,11 +212,12 @@ func (c *jobCall) printHistory(r *history.Record, everyAttempt bool) error {
 	}
 	fmt.Fprintln(c.out, r.Counters)
 	table := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\nTASKS\tDONE\tFASTEST\tMEDIAN\tSLOWEST")
+	heading := "\nTASKS\tDONE\tFASTEST\tMEDIAN\tSLOWEST\n"
 	for _, s := range r.Spreads() {
-		fmt.Fprintf(table, "%s\t%d\t%v\t%v\t%v (%s)\n", s.Kind, s.Count, s.Fastest, s.Median, s.Slowest, s.Straggler)
+		fmt.Fprintf(table, "%s%s\t%d\t%v\t%v\t%v (%s)\n", heading, s.Kind, s.Count, s.Fastest, s.Median, s.Slowest, s.Straggler)
+		heading = ""
 	}
-	heading := "\nATTEMPT\tSTATE\tHOST\tTOOK\tNOTE\n"
+	heading = "\nATTEMPT\tSTATE\tHOST\tTOOK\tNOTE\n"
 	for _, a := range r.Attempts {
 		if everyAttempt || a.State != jobspec.Succeeded {
 			fmt.Fprintf(table, "%s%s\t%s\t%s\t%v\t%.200s\n", heading, a.ID, a.State, a.Host, a.Elapsed(), oneLine(cmp.Or(a.Diagnostics, a.Message)))
@@ -247,7 +251,10 @@ func (c *jobCall) events(args []string) error {
 }
 
 func (c *jobCall) attemptIDs(args []string) error {
-	states := map[string]jobspec.State{"running": jobspec.Running, "completed": jobspec.Succeeded, "failed": jobspec.Failed, "killed": jobspec.Killed, "pending": jobspec.Prep}
+	states := map[string]jobspec.State{
+		"pending": jobspec.Prep, "running": jobspec.Running,
+		"completed": jobspec.Succeeded, "failed": jobspec.Failed, "killed": jobspec.Killed,
+	}
 	kind, state := strings.ToLower(args[1]), states[strings.ToLower(args[2])]
 	if kind != jobspec.Map.String() && kind != jobspec.Reduce.String() || state == "" {
 		return fmt.Errorf("job: want MAP or REDUCE, then running, completed, failed or killed, not %q and %q", args[1], args[2])

@@ -6,6 +6,7 @@ import (
 	"os/signal"
 	"sync/atomic"
 	"syscall"
+	"time"
 )
 
 // signalError is the cause of a context that a signal cancelled.
@@ -15,10 +16,14 @@ func (e signalError) Error() string { return "stopped by a signal: " + e.signal.
 func (e signalError) Unwrap() error { return context.Canceled }
 func (e signalError) exitCode() int { return 128 + int(e.signal) }
 
+// echoWithin is how soon a second signal is taken for the same request: timeout(1) and many
+// schedulers signal a process and then its whole group.
+const echoWithin = 500 * time.Millisecond
+
 type interruptKey struct{}
 
 // cancelOnSignal returns a context that Ctrl-C, SIGTERM or SIGHUP cancels, so that the command can
-// end its children and clean up. A second signal ends the process at once.
+// end its children and clean up. A later signal ends the process at once.
 func cancelOnSignal(parent context.Context) (_ context.Context, stop func()) {
 	var diverted atomic.Pointer[func()]
 	ctx, cancel := context.WithCancelCause(context.WithValue(parent, interruptKey{}, &diverted))
@@ -29,14 +34,16 @@ func cancelOnSignal(parent context.Context) (_ context.Context, stop func()) {
 		}
 	}
 	go func() {
+		var first time.Time
 		for s := range signals {
 			cause := signalError{s.(syscall.Signal)}
 			if handle := diverted.Load(); handle != nil && s == syscall.SIGINT {
 				(*handle)()
-			} else if ctx.Err() != nil {
-				os.Exit(cause.exitCode())
-			} else {
+			} else if ctx.Err() == nil {
+				first = time.Now()
 				cancel(cause)
+			} else if time.Since(first) > echoWithin {
+				os.Exit(cause.exitCode())
 			}
 		}
 	}()

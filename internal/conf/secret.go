@@ -53,7 +53,7 @@ func MaskPasswords(text string) string {
 
 // mayHoldPassword spares almost every run the compiling of the patterns.
 func mayHoldPassword(text string) bool {
-	if strings.Contains(text, "@") && strings.Contains(text, ":") {
+	if strings.Contains(text, "@") && (strings.Contains(text, "://") || strings.Contains(text, ":thin:")) {
 		return true
 	}
 	if !strings.Contains(text, "=") && !strings.Contains(text, "--") {

@@ -94,7 +94,7 @@ func trimAttempts(attempts []jobspec.Attempt) []jobspec.Attempt {
 
 // Summary returns the part of the record that a list of jobs shows.
 func (r *Record) Summary() *Record {
-	s := &Record{Status: r.Status, Program: r.Program, Fetched: r.Fetched}
+	s := &Record{Status: r.Status, Program: r.Program, Output: clip(r.Output, maxTitle), Fetched: r.Fetched}
 	s.Name, s.Attempts, s.Counters, s.Results = clip(s.Name, maxTitle), nil, nil, nil
 	if r.Failure != nil {
 		s.Failure = &jobspec.Failure{Message: clip(r.Failure.Message, maxTitle)}

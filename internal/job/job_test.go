@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -224,5 +225,13 @@ func BenchmarkEmptyJob(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestATaskThatEndsItsGoroutineFailsAndDoesNotHang(t *testing.T) {
+	exit := func(*task.Context) error { runtime.Goexit(); return nil }
+	_, err := newJob(localFiles(), funcs{onMap: exit}, jobspec.Spec{}).WaitForCompletion(t.Context())
+	if err == nil || !strings.Contains(err.Error(), "runtime.Goexit") {
+		t.Errorf("got %v", err)
 	}
 }

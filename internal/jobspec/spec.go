@@ -18,7 +18,8 @@ import (
 var (
 	NameKey    = conf.String("mapreduce.job.name", "", "The job's name in listings.")
 	MapsKey    = conf.Int("mapreduce.job.maps", 2, "How many maps a Streaming job on YARN aims at; tasks see the real number.", conf.Min(0))
-	ReducesKey = conf.Int("mapreduce.job.reduces", 1, "The number of reducers; in SQL, -1 estimates it from the input.", conf.Min(-1), conf.Max(MaxReducers))
+	ReducesKey = conf.Int("mapreduce.job.reduces", 1,
+		"The number of reducers; in SQL, -1 estimates it from the input.", conf.Min(-1), conf.Max(MaxReducers))
 )
 
 // MaxReducers is the most reducers that a job may have.
@@ -135,7 +136,10 @@ type wireSpec struct {
 }
 
 func (s *Spec) wire() *wireSpec {
-	return &wireSpec{&s.ID, &s.User, &s.Name, &s.Program, &s.OutputDir, &s.Conf, &s.Splits, &s.Inputs, &s.Reducers, &s.Master, &s.Files, &s.Stage, nil}
+	return &wireSpec{
+		ID: &s.ID, User: &s.User, Name: &s.Name, Program: &s.Program, OutputDir: &s.OutputDir, Conf: &s.Conf,
+		Splits: &s.Splits, Inputs: &s.Inputs, Reducers: &s.Reducers, Master: &s.Master, Files: &s.Files, Stage: &s.Stage,
+	}
 }
 
 // Encode returns the spec as bytes for [Decode].

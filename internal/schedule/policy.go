@@ -12,8 +12,10 @@ var (
 		conf.Int("mapreduce.reduce.maxattempts", 4, "How often a reducer may fail before its job does.", conf.Min(1)),
 	}
 	speculativeKeys = [2]conf.Key[bool]{
-		conf.Bool("mapreduce.map.speculative", true, "Start a second attempt of a map that lags far behind. Local jobs do so only if this is set."),
-		conf.Bool("mapreduce.reduce.speculative", true, "Start a second attempt of a reducer that lags far behind. Local jobs do so only if this is set."),
+		conf.Bool("mapreduce.map.speculative", true,
+			"Start a second attempt of a map that lags far behind. Local jobs do so only if this is set."),
+		conf.Bool("mapreduce.reduce.speculative", true,
+			"Start a second attempt of a reducer that lags far behind. Local jobs do so only if this is set."),
 	}
 	timeoutKey = conf.Duration("mapreduce.task.timeout", 10*time.Minute, time.Millisecond,
 		"Milliseconds without a sign of life after which an attempt fails; 0 is never.")

@@ -24,8 +24,9 @@ import (
 
 // The keys of a process's environment.
 var (
-	LocalDirKey = conf.String("howdah.local.dir", "", "The directory for spills and tasks' temporary files; by default the system's temporary directory.")
-	coresKey    = conf.Int("howdah.cores", 0, "How many cores the tasks of one process use; 0 is all.", conf.Min(0), conf.Max(4096))
+	LocalDirKey = conf.String("howdah.local.dir", "",
+		"The directory for spills and tasks' temporary files; by default the system's temporary directory.")
+	coresKey = conf.Int("howdah.cores", 0, "How many cores the tasks of one process use; 0 is all.", conf.Min(0), conf.Max(4096))
 )
 
 // A Program is the code of a job. One serves all of the job's attempts in a

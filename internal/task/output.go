@@ -10,7 +10,8 @@ import (
 )
 
 // OutputSeparatorKey is what stands between a key and its value in text output.
-var OutputSeparatorKey = conf.String("mapreduce.output.textoutputformat.separator", "\t", "What stands between a key and its value in a job's text output.")
+var OutputSeparatorKey = conf.String("mapreduce.output.textoutputformat.separator", "\t",
+	"What stands between a key and its value in a job's text output.")
 
 const (
 	// outputBlock is the size of the writes to an output file.

@@ -3,6 +3,7 @@ package task
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"sync/atomic"
 
@@ -33,7 +34,7 @@ func (j *Job) NewAttempt(ctx context.Context, id jobspec.AttemptID, input shuffl
 func (t *Context) Run() jobspec.Outcome {
 	defer t.abort(nil)
 	t.Cores.Occupy()
-	err := cores.Guard(t.runProgram)
+	err := isolate(t.runProgram)
 	t.Cores.Vacate()
 	if t.tempDir != "" {
 		os.RemoveAll(t.tempDir)
@@ -49,6 +50,18 @@ func (t *Context) Run() jobspec.Outcome {
 	}
 	t.SetProgress(1)
 	return jobspec.Outcome{Report: t.Report(), Result: t.result}
+}
+
+// isolate calls f on a goroutine of its own, so that there is an error even if f ends
+// that goroutine, as a test's Fatal within a map function does.
+func isolate(f func() error) error {
+	done := make(chan error)
+	go func() {
+		err := errors.New("the task called runtime.Goexit, perhaps through a test's Fatal; return an error instead")
+		defer func() { done <- err }()
+		err = cores.Guard(f)
+	}()
+	return <-done
 }
 
 func (t *Context) runProgram() error {

@@ -96,10 +96,9 @@ func (r *run) State() jobspec.State {
 // Elapsed returns the time from the first start to the last end.
 func (r *run) Elapsed() time.Duration {
 	var end time.Time
-	if r.Statement != nil {
-		end = r.Statement.Finished
-	} else if r.State().Done() {
-		end = slices.MaxFunc(r.Jobs, func(a, b *history.Record) int { return a.Finished.Compare(b.Finished) }).Finished
+	if r.State().Done() {
+		all := append([]*history.Record{r.First()}, r.Jobs...)
+		end = slices.MaxFunc(all, func(a, b *history.Record) int { return a.Finished.Compare(b.Finished) }).Finished
 	}
 	return jobspec.Elapsed(r.First().Started, end)
 }
@@ -120,7 +119,9 @@ func (s *site) listPage(r *http.Request) (page, error) {
 	var body struct {
 		Running, Finished []*run
 		Pager             pager
+		Problem           error // a cluster that is out of reach does not hide this machine's history
 	}
+	body.Problem = err
 	for _, run := range runsOf(records) {
 		if run.State().Done() {
 			body.Finished = append(body.Finished, run)
@@ -129,19 +130,16 @@ func (s *site) listPage(r *http.Request) (page, error) {
 		}
 	}
 	body.Finished, body.Pager = paginate(r, "./?", body.Finished)
-	return page{Title: "Queries and jobs", Live: true, Body: body}, err
+	return page{Title: "Queries and jobs", Live: true, Body: body}, nil
 }
 
 func (s *site) queryPage(r *http.Request) (page, error) {
 	id := r.FormValue("id")
 	records, err := s.source.List(r.Context(), true)
-	if err != nil {
-		return page{}, err
-	}
 	runs := runsOf(records)
 	i := slices.IndexFunc(runs, func(r *run) bool { return r.First().Stage != nil && r.First().Stage.QueryID == id })
 	if i < 0 {
-		return page{}, fmt.Errorf("query %q: %w", id, history.ErrNotFound)
+		return page{}, cmp.Or(err, fmt.Errorf("query %q: %w", id, history.ErrNotFound))
 	}
 	query := runs[i]
 	first, err := s.source.Get(r.Context(), query.First().ID)
