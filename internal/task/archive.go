@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path"
@@ -14,8 +15,19 @@ import (
 	"github.com/howdah-mr/howdah/internal/fs"
 )
 
-// An unpacker writes an archive's entries under root, which keeps every name and link from leading outside.
-type unpacker func(root *os.Root, archive fs.File) error
+// An archive may unpack to maxExpansion times its size, or to minRoom bytes if that is more.
+const (
+	maxExpansion = 200
+	minRoom      = 1 << 30
+)
+
+// A destination is where an archive is unpacked. Its root keeps every name and link from leading outside.
+type destination struct {
+	*os.Root
+	room int64 // for the contents of further files
+}
+
+type unpacker func(root *destination, archive fs.File) error
 
 // unpackerFor chooses by the suffixes that Hadoop knows, and returns nil for any other.
 func unpackerFor(name string) unpacker {
@@ -23,9 +35,9 @@ func unpackerFor(name string) unpacker {
 	case strings.HasSuffix(name, ".zip"), strings.HasSuffix(name, ".jar"):
 		return unzip
 	case strings.HasSuffix(name, ".tar"):
-		return func(root *os.Root, archive fs.File) error { return untar(root, fs.NewReader(archive)) }
+		return func(root *destination, archive fs.File) error { return untar(root, fs.NewReader(archive)) }
 	case strings.HasSuffix(name, ".tar.gz"), strings.HasSuffix(name, ".tgz"):
-		return func(root *os.Root, archive fs.File) error {
+		return func(root *destination, archive fs.File) error {
 			r, err := gzip.NewReader(fs.NewReader(archive))
 			if err != nil {
 				return err
@@ -50,10 +62,10 @@ func unpackInto(dir string, source fs.Path, unpack unpacker) error {
 		return err
 	}
 	defer root.Close()
-	return unpack(root, archive)
+	return unpack(&destination{root, max(minRoom, maxExpansion*archive.Size())}, archive)
 }
 
-func unzip(root *os.Root, archive fs.File) error {
+func unzip(root *destination, archive fs.File) error {
 	r, err := zip.NewReader(archive, archive.Size())
 	if err != nil {
 		return err
@@ -70,7 +82,7 @@ func unzip(root *os.Root, archive fs.File) error {
 	return nil
 }
 
-func untar(root *os.Root, archive io.Reader) error {
+func untar(root *destination, archive io.Reader) error {
 	for r := tar.NewReader(archive); ; {
 		h, err := r.Next()
 		if errors.Is(err, io.EOF) {
@@ -98,7 +110,7 @@ func untar(root *os.Root, archive io.Reader) error {
 const maxLinkTarget = 4096
 
 // extract makes a directory, a link to what contents names, or a file. As on YARN, every file is executable.
-func extract(root *os.Root, name string, mode os.FileMode, contents io.Reader) error {
+func extract(root *destination, name string, mode os.FileMode, contents io.Reader) error {
 	name = path.Clean(strings.TrimLeft(name, "/"))
 	if mode.IsDir() {
 		return root.MkdirAll(name, 0o755)
@@ -117,6 +129,9 @@ func extract(root *os.Root, name string, mode os.FileMode, contents io.Reader) e
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(file, contents)
+	n, err := io.Copy(file, io.LimitReader(contents, root.room+1))
+	if root.room -= n; root.room < 0 {
+		err = fmt.Errorf("with %s it unpacks to more than %d times its size; ship large files outside an archive", name, maxExpansion)
+	}
 	return errors.Join(err, file.Close())
 }

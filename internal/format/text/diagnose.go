@@ -123,7 +123,9 @@ func (c *Codec) otherDelimiter(sample [][]byte) (finding, bool) {
 	for _, candidate := range []byte("\x01\t|;, ") {
 		other := []byte{candidate}
 		cause := "Declare ROW FORMAT DELIMITED FIELDS TERMINATED BY " + literal(other)
-		fits := having(other, between) == len(sample) && having(other, between+2) == 0
+		fitting := having(other, between)
+		hasTitle := len(sample) > 2 && !bytes.Contains(sample[0], other)
+		fits := fitting+vector.Bit(hasTitle) == len(sample) && having(other, between+2) == 0
 		switch {
 		case isAbsent && (fits || candidate != ' ' && 2*having(other, 1) > len(sample)):
 			return finding{0, fmt.Sprintf("no line has the delimiter %s; they have %s", literal(c.delimiter), literal(other)), cause}, true

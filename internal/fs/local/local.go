@@ -48,8 +48,13 @@ func (s *system) TrashInterval() (time.Duration, error) { return 0, nil }
 
 func (s *system) LocalPath(name string) (string, bool) { return s.root + name, true }
 
+// openFile does not wait for the other end of a pipe. Files are not affected, but package os makes four calls fewer.
+func openFile(name string, flags int) (*os.File, error) {
+	return os.OpenFile(name, flags|syscall.O_NONBLOCK, 0o666)
+}
+
 func (s *system) Open(name string) (fs.File, error) {
-	f, err := os.Open(s.root + name)
+	f, err := openFile(s.root+name, os.O_RDONLY)
 	if err != nil {
 		return nil, s.explain(name, err)
 	}
@@ -77,12 +82,12 @@ func (f *file) Size() int64 { return f.size }
 
 func (s *system) Create(name string) (fs.Writer, error) {
 	const flags = os.O_WRONLY | os.O_CREATE | os.O_EXCL
-	f, err := os.OpenFile(s.root+name, flags, 0o666)
+	f, err := openFile(s.root+name, flags)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err := s.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 			return nil, err
 		}
-		f, err = os.OpenFile(s.root+name, flags, 0o666)
+		f, err = openFile(s.root+name, flags)
 	}
 	if err != nil {
 		return nil, s.explain(name, err)
@@ -192,7 +197,7 @@ func (s *system) Remove(name string) error    { return os.Remove(s.root + name) 
 func (s *system) RemoveAll(name string) error { return os.RemoveAll(s.root + name) }
 
 func (s *system) SyncDir(dir string) error {
-	f, err := os.Open(s.root + dir)
+	f, err := openFile(s.root+dir, os.O_RDONLY)
 	if err != nil {
 		return err
 	}
@@ -214,9 +219,16 @@ func (s *system) Close() error { return nil }
 // explain adds advice to the error for a path that was meant for a cluster.
 func (s *system) explain(name string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
-		if advice := fs.Advice(fs.Path{FS: s, Name: name}); advice != "" {
-			return fmt.Errorf("%w%s", err, advice)
-		}
+		return &advisedError{err, fs.Path{FS: s, Name: name}}
 	}
 	return err
 }
+
+// An advisedError looks for its advice only when it is printed, as most missing files are expected.
+type advisedError struct {
+	cause error
+	path  fs.Path
+}
+
+func (e *advisedError) Error() string { return e.cause.Error() + fs.Advice(e.path) }
+func (e *advisedError) Unwrap() error { return e.cause }

@@ -29,7 +29,7 @@ func (d *driver) load(ctx context.Context, s *syntax.Load) error {
 	if err != nil {
 		return err
 	}
-	sources, nested, err := d.loadSources(s)
+	sources, immovable, err := d.loadSources(s)
 	if err != nil {
 		return err
 	}
@@ -45,8 +45,7 @@ func (d *driver) load(ctx context.Context, s *syntax.Load) error {
 			return err
 		}
 	}
-	// Hive reads a tree of directories where it is, and leaves it there.
-	keep := s.Local || nested
+	keep := s.Local || immovable
 	if !keep && !slices.ContainsFunc(sources, func(p fs.Path) bool { return !p.SameFS(dir) || dir.Contains(p) }) {
 		if err := d.publish(ctx, deliveryOf(t, nil, sources, sources)); !errors.Is(err, fs.ErrCrossDevice) {
 			return err
@@ -72,6 +71,12 @@ func (d *driver) loadCopies(ctx context.Context, t *target, sources []fs.Path, k
 	if err != nil {
 		return err
 	}
+	originals := map[fs.Path]fs.Info{}
+	for _, source := range sources {
+		if originals[source], err = source.Stat(); err != nil {
+			return err
+		}
+	}
 	copies, err := copyAll(ctx, sources, staging.Dir)
 	if err != nil {
 		return err
@@ -86,11 +91,26 @@ func (d *driver) loadCopies(ctx context.Context, t *target, sources []fs.Path, k
 		return err
 	}
 	for _, source := range slices.DeleteFunc(sources, inside) {
-		if err := source.Remove(); err != nil {
+		if err := removeUnchanged(source, originals[source]); err != nil {
 			d.Warn(fmt.Sprintf("%s was loaded, but could not be removed from where it was: %v", source, err))
 		}
 	}
 	return nil
+}
+
+// removeUnchanged spares a file that has grown since it was copied, or whose
+// name is another way to the table, and so now stands for the copy itself.
+func removeUnchanged(file fs.Path, was fs.Info) error {
+	now, err := file.Stat()
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return err
+	case now.Size != was.Size || !now.ModTime.Equal(was.ModTime):
+		return errors.New("it has changed since it was read")
+	}
+	return file.Remove()
 }
 
 // copyAll keeps each file's name at the end of its copy's, since the suffix tells its codec.
@@ -106,8 +126,9 @@ func copyAll(ctx context.Context, sources []fs.Path, dir fs.Path) ([]fs.Path, er
 	return copies, nil
 }
 
-// loadSources returns the files that a LOAD names, and whether any lies in a subdirectory.
-func (d *driver) loadSources(s *syntax.Load) (sources []fs.Path, nested bool, err error) {
+// loadSources returns the files that a LOAD names, and whether they must stay where they are:
+// Hive leaves a tree of directories alone, and a link that was moved might lead nowhere.
+func (d *driver) loadSources(s *syntax.Load) (sources []fs.Path, immovable bool, err error) {
 	files := d.Files
 	if s.Local {
 		files = files.Local()
@@ -133,15 +154,15 @@ func (d *driver) loadSources(s *syntax.Load) (sources []fs.Path, nested bool, er
 		case entry.IsDir:
 			var below []fs.Entry
 			below, err = warehouse.Visible(entry.Path)
-			entries, nested = append(entries, below...), true
+			entries, immovable = append(entries, below...), true
 		default:
-			sources = append(sources, entry.Path)
+			sources, immovable = append(sources, entry.Path), immovable || entry.IsLink
 		}
 	}
 	if err == nil && len(sources) == 0 {
 		err = ddl.Refuse(s, "%s has no files to load; those whose names start with _ or . do not count", path)
 	}
-	return sources, nested, err
+	return sources, immovable, err
 }
 
 func (d *driver) checkSources(s *syntax.Load, table *catalog.Table, sources []fs.Path) error {
@@ -166,7 +187,7 @@ func fitBuckets(table *catalog.Table, sources []fs.Path) bool {
 	seen := map[int]bool{}
 	return table.Buckets == 0 || !slices.ContainsFunc(sources, func(source fs.Path) bool {
 		bucket := leadingNumber(source.Base())
-		misfit := !isOutputName(source.Base()) || bucket < 0 || bucket >= table.Buckets || seen[bucket]
+		misfit := !warehouse.IsOutputName(source.Base()) || bucket < 0 || bucket >= table.Buckets || seen[bucket]
 		seen[bucket] = true
 		return misfit
 	})

@@ -74,10 +74,10 @@ func (t *moveTask) deliveries() ([]*delivery, error) {
 	return deliveries, nil
 }
 
-// fillEmptyParts gives text that is overwritten with no rows an empty file, as Hive does: scripts run cat dir/*.
+// fillEmptyParts gives text that is created or overwritten with no rows an empty file, as Hive does: scripts run cat dir/*.
 func (dv *delivery) fillEmptyParts() error {
 	for _, p := range dv.parts {
-		if len(p.files) > 0 || !p.overwrite || registry.Container(dv.Table.InputFormat) != "TEXTFILE" {
+		if len(p.files) > 0 || !p.overwrite && dv.create == nil || registry.Container(dv.Table.InputFormat) != "TEXTFILE" {
 			continue
 		}
 		empty := dv.staging.Dir.Join("empty-" + rand.Text())

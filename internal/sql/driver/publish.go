@@ -88,7 +88,7 @@ func (d *driver) planChange(ctx context.Context, dv *delivery, mode warehouse.Mo
 		if err := checkOutputDirectory(dv.target); err != nil {
 			return nil, err
 		}
-		return change, change.Place(dv.dir, dv.parts[""].files, true)
+		return change, change.Replace(dv.dir, dv.parts[""].files, true)
 	}
 	table, err := d.currentTarget(ctx, dv.target)
 	if err != nil || table == nil {
@@ -112,7 +112,12 @@ func (d *driver) planChange(ctx context.Context, dv *delivery, mode warehouse.Mo
 		if err := checkMutable(dv, table, places[i], p); err != nil {
 			return nil, err
 		}
-		if err := change.Place(places[i], p.files, p.overwrite); err != nil {
+		if p.overwrite {
+			err = change.Replace(places[i], p.files, d.SkipsTrash(table, dv.dir))
+		} else {
+			err = change.Add(places[i], p.files)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -245,16 +250,10 @@ func checkOutputDirectory(t *target) error {
 		for _, entry := range entries {
 			if entry.IsDir && strings.HasPrefix(entry.Name, "HIVE_UNION_SUBDIR_") {
 				pending = append(pending, entry.Path)
-			} else if entry.IsDir || !isOutputName(entry.Name) {
+			} else if entry.IsDir || !warehouse.IsOutputName(entry.Name) {
 				return ddl.Refuse(t.at, "will not overwrite %s, as %s in it is not the output of a query; name a new or empty directory", t.dir, entry.Name)
 			}
 		}
 	}
 	return nil
-}
-
-// isOutputName matches 000000_0 and part-00000, with whatever follows.
-func isOutputName(name string) bool {
-	rest := strings.TrimLeft(name, "0123456789")
-	return strings.HasPrefix(name, "part-") || len(name)-len(rest) == 6 && name[0] == '0' && len(rest) > 1 && rest[0] == '_' && leadingNumber(rest[1:]) >= 0
 }

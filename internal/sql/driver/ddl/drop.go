@@ -19,7 +19,10 @@ func OwnsFiles(t *catalog.Table) bool {
 	return t.Kind == catalog.Managed || t.Kind == catalog.External && t.Flag(propPurge)
 }
 
-func skipsTrash(t *catalog.Table) bool { return t.Flag("auto.purge") || t.Flag("skip.trash") }
+// SkipsTrash reports whether files that leave t, whose directory is dir, are deleted at once.
+func (e *Env) SkipsTrash(t *catalog.Table, dir fs.Path) bool {
+	return t.Flag("auto.purge") || t.Flag("skip.trash") || e.IsScratch(dir)
+}
 
 func (e *Env) drop(ctx context.Context, s *syntax.Drop) error {
 	if s.Kind == syntax.DatabaseObject {
@@ -65,7 +68,7 @@ func (e *Env) dropTable(ctx context.Context, database, name string, purge bool) 
 	if err := e.Lock(ctx, dir.Dir(), warehouse.Exclusive); err != nil {
 		return err
 	}
-	return e.remove(ctx, dir.Dir(), append(dirs, dir), purge || skipsTrash(t) || e.IsScratch(dir), func(c *warehouse.Change) { c.DropTable(t) })
+	return e.remove(ctx, dir.Dir(), append(dirs, dir), purge || e.SkipsTrash(t, dir), func(c *warehouse.Change) { c.DropTable(t) })
 }
 
 func (e *Env) partitionDirs(partitions []*catalog.Partition) ([]fs.Path, error) {
@@ -164,7 +167,7 @@ func (e *Env) removePartitions(ctx context.Context, t *catalog.Table, dir fs.Pat
 		}
 		dirs = slices.DeleteFunc(dirs, func(p fs.Path) bool { return p.Contains(dir) })
 	}
-	if err := e.remove(ctx, dir, dirs, purge || skipsTrash(t) || e.IsScratch(dir), func(c *warehouse.Change) { c.DropPartitions(t, names) }); err != nil {
+	if err := e.remove(ctx, dir, dirs, purge || e.SkipsTrash(t, dir), func(c *warehouse.Change) { c.DropPartitions(t, names) }); err != nil {
 		return err
 	}
 	pruneParents(dir, dirs)
@@ -207,7 +210,7 @@ func (e *Env) truncate(ctx context.Context, s *syntax.Truncate) error {
 	}
 	change := e.Change(dir, nil)
 	for _, place := range outermost(dirs) {
-		if err := change.Empty(place, skipsTrash(t) || e.IsScratch(dir)); err != nil {
+		if err := change.Empty(place, e.SkipsTrash(t, dir)); err != nil {
 			return err
 		}
 	}

@@ -106,12 +106,16 @@ func (c *Change) Discard(p fs.Path, purge bool) error {
 
 // Empty discards the visible entries of dir.
 func (c *Change) Empty(dir fs.Path, purge bool) error {
+	return c.empty(dir, func(fs.Entry) bool { return purge })
+}
+
+func (c *Change) empty(dir fs.Path, purge func(fs.Entry) bool) error {
 	old, err := Visible(dir)
 	if len(old) > 0 && c.work.Precious(dir) {
 		return fmt.Errorf("will not replace the contents of %s, which is or holds the warehouse, a home directory or the working directory", dir)
 	}
 	for _, entry := range old {
-		err = errors.Join(err, c.Discard(entry.Path, purge))
+		err = errors.Join(err, c.Discard(entry.Path, purge(entry)))
 	}
 	return err
 }
@@ -122,17 +126,36 @@ type File struct {
 	Name string  // what to call it, if that is free
 }
 
-// Place moves files into dir, which keeps its owner, mode and ACLs. With overwrite they replace
-// its visible entries; otherwise a file whose name is taken becomes name_copy_N, as in Hive.
-func (c *Change) Place(dir fs.Path, files []File, overwrite bool) error {
+// Add moves files into dir. One whose name is taken becomes name_copy_N, as in Hive.
+func (c *Change) Add(dir fs.Path, files []File) error {
 	exists, err := c.MakeDir(dir)
-	if err == nil && exists && overwrite {
-		err = c.Empty(dir, true)
+	if err != nil {
+		return err
+	}
+	return c.place(dir, files, exists)
+}
+
+// Replace puts files in place of the visible entries of dir, which keeps its owner, mode and ACLs.
+// What a query wrote is deleted. Anything else may be somebody's only copy, and goes to the trash unless purge is set.
+func (c *Change) Replace(dir fs.Path, files []File, purge bool) error {
+	exists, err := c.MakeDir(dir)
+	if err == nil && exists {
+		err = c.empty(dir, func(old fs.Entry) bool { return purge || !old.IsDir && IsOutputName(old.Name) })
 	}
 	if err != nil {
 		return err
 	}
-	names := namer{dir: dir, probe: exists && !overwrite, given: map[string]bool{}}
+	return c.place(dir, files, false)
+}
+
+// IsOutputName reports whether a file is named as queries and jobs name theirs: 000000_0 or part-00000, with whatever follows.
+func IsOutputName(name string) bool {
+	numbered, _ := path.Match("0[0-9][0-9][0-9][0-9][0-9]_[0-9]*", name)
+	return numbered || strings.HasPrefix(name, "part-")
+}
+
+func (c *Change) place(dir fs.Path, files []File, othersStay bool) (err error) {
+	names := namer{dir: dir, probe: othersStay, given: map[string]bool{}}
 	for _, file := range files {
 		s := step{op: opTake, from: file.Path}
 		if c.staging != nil && c.staging.Dir.Contains(file.Path) {

@@ -59,19 +59,21 @@ func (w *Work) settle(ctx context.Context, dir fs.Path, mode Mode) (outcome, err
 // sweepAll clears the entries of a control directory of what nobody needs.
 func (w *Work) sweepAll(entries []fs.Entry) {
 	for _, entry := range entries {
-		if entry.IsDir {
+		if entry.IsDir && (w.spare == nil || w.spare.Dir != entry.Path) {
 			w.sweep(entry)
 			_ = entry.Path.Dir().Remove() // only if it is empty
 		}
 	}
 }
 
+// controlEntries returns what sessions have put in dir's control directory. Others may keep things
+// there too, which must never be swept away: a user may well call howdah's home ~/.howdah.
 func controlEntries(dir fs.Path) ([]fs.Entry, error) {
 	entries, err := dir.Join(controlDir).List()
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, nil
 	}
-	return entries, err
+	return slices.DeleteFunc(entries, func(e fs.Entry) bool { return !startsWithNewName(e.Name) }), err
 }
 
 // concerns reports whether an intent in parent touches dir. In passing it tidies up after dead processes there.

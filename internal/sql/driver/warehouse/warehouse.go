@@ -18,12 +18,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/howdah-mr/howdah/internal/catalog"
 	"github.com/howdah-mr/howdah/internal/catalog/embedded"
 	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/fs"
+	"github.com/howdah-mr/howdah/internal/fs/local"
 )
 
 // Dir is the key of the warehouse's directory.
@@ -36,6 +38,9 @@ var (
 	scratchDir = conf.String("hive.exec.scratchdir", "/tmp/hive",
 		"Where sessions keep temporary tables on a cluster. Locally they use scratch in howdah's home.")
 )
+
+// idLength is how many letters and digits a session's id has.
+const idLength = 16
 
 // Warehouse is one session's way to tables. It does one [Work] at a time.
 type Warehouse struct {
@@ -56,7 +61,7 @@ type Warehouse struct {
 // Open starts a session's use of the tables in store, and first finishes what dead sessions that
 // had the same home left undone.
 func Open(ctx context.Context, home string, store catalog.Catalog, cfg *conf.Conf, files *fs.Resolver, warn func(string)) *Warehouse {
-	id := strings.ToLower(rand.Text()[:16])
+	id := strings.ToLower(rand.Text()[:idLength])
 	w := &Warehouse{
 		Conf: cfg, Files: files, Warn: warn,
 		home: home, id: id, ledger: ledger{path: filepath.Join(home, "sessions", id)},
@@ -92,6 +97,16 @@ func (w *Warehouse) Close() error {
 func (w *Warehouse) newName() string {
 	w.named++
 	return fmt.Sprintf("%s-%d", w.id, w.named)
+}
+
+// startsWithNewName reports whether some session's newName could have given name, apart from a suffix.
+func startsWithNewName(name string) bool {
+	if end := strings.IndexAny(name, ". "); end >= 0 {
+		name = name[:end]
+	}
+	id, number, _ := strings.Cut(name, "-")
+	_, err := strconv.Atoi(number)
+	return err == nil && len(id) == idLength && strings.Trim(id, "abcdefghijklmnopqrstuvwxyz234567") == ""
 }
 
 // Root returns the directory under which databases go.
@@ -148,13 +163,26 @@ func (w *Warehouse) IsScratch(p fs.Path) bool { return w.scratch.FS != nil && w.
 func (w *Work) Precious(dir fs.Path) bool {
 	if w.precious == nil {
 		root, _ := w.Root()
-		w.precious = []fs.Path{root}
+		w.precious = spellings(root)
 		for _, name := range []string{"file:" + w.home, "file:" + os.Getenv("HOME"), "."} {
 			p, _ := w.Files.Resolve(name)
-			w.precious = append(w.precious, p)
+			w.precious = append(w.precious, spellings(p)...)
 		}
 	}
-	return dir.Name == "/" || slices.ContainsFunc(w.precious, func(p fs.Path) bool { return p.FS != nil && dir.Contains(p) })
+	return slices.ContainsFunc(spellings(dir), func(p fs.Path) bool { return p.Name == "/" || slices.ContainsFunc(w.precious, p.Contains) })
+}
+
+// spellings returns p and, if it is on this machine, where it really is. It returns none for the zero Path.
+func spellings(p fs.Path) []fs.Path {
+	if p.FS == nil {
+		return nil
+	}
+	if name, isLocal := p.Local(); isLocal {
+		if name, err := filepath.EvalSymlinks(name); err == nil {
+			return []fs.Path{p, local.Path(name)}
+		}
+	}
+	return []fs.Path{p}
 }
 
 // MakeDir durably makes dir and its missing parents, and reports whether it was missing.
@@ -166,12 +194,11 @@ func MakeDir(dir fs.Path) (made bool, err error) {
 	if err := dir.MkdirAll(); err != nil {
 		return false, err
 	}
+	parents := map[fs.Path]bool{}
 	for _, made := range missing {
-		if err := made.Dir().SyncDir(); err != nil {
-			return true, err
-		}
+		parents[made.Dir()] = true
 	}
-	return true, nil
+	return true, syncDirs(parents)
 }
 
 // missingDirs returns dir and its ancestors for as long as they do not exist.
