@@ -21,6 +21,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/howdah-mr/howdah/hive"
 	"github.com/howdah-mr/howdah/internal/fs"
 	"github.com/howdah-mr/howdah/internal/hadoop/security"
 	"github.com/howdah-mr/howdah/internal/hadoop/yarnapi"
@@ -32,6 +33,7 @@ import (
 var binDir string
 
 func TestMain(m *testing.M) {
+	hive.Init(inContainer)
 	binDir = must(os.MkdirTemp("", "howdah-bin"))
 	defer os.RemoveAll(binDir)
 	m.Run()
