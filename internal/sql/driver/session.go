@@ -156,6 +156,9 @@ func (s *Session) functionEnv() (_ *function.Env, err error) {
 	}
 	env := *s.env
 	env.Now, env.Database = time.Now().Truncate(time.Millisecond), s.database
+	for _, file := range s.shippedFiles() {
+		env.Files = append(env.Files, file.Path)
+	}
 	return &env, nil
 }
 

@@ -42,7 +42,7 @@ type Env struct {
 	TimestampSeconds   bool
 	MaskWithSHA512     bool
 	RegexTimeout       time.Duration
-	FilesDir           string // where a task finds the files of ADD FILE; the task sets it
+	Files              []string // the paths of ADD FILE, which in_file knows by their base names
 }
 
 // NewEnv returns the environment of a statement that starts now in the given database.

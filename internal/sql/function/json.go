@@ -201,33 +201,24 @@ func (c *jsonCursor) index(positions []int) bool {
 }
 
 func extractJSON(c *call) Kernel {
+	var fixed JSONPaths
+	if path, _ := c.constant(1, types.String); fixed.Add(path.Text) {
+		return func(out *vector.Vector, args []*vector.Vector, _ int) error {
+			return fixed.Run([]*vector.Vector{out}, args[0])
+		}
+	}
 	paths := memo[[]jsonStep]{compile: compileJSONPath}
 	var cursor jsonCursor
-	var shapes jsonShapes
-	each := stepKernel(func(r *row) {
-		if r.i < len(shapes.matched) && shapes.matched[r.i] {
-			r.setJSONValue(shapes.value(r.args[0], r.i, 0))
-		} else if path, err := paths.get(r.text(1)); r.nullUnless(err == nil && cursor.follow(r.bytes(0), path)) {
+	return stepKernel(func(r *row) {
+		if path, err := paths.get(r.text(1)); r.nullUnless(err == nil && cursor.follow(r.bytes(0), path)) {
 			cursor.set(r)
 		}
 	}, 0)
-	constant, _ := c.constant(1, types.String)
-	path, _ := compileJSONPath(constant.Text)
-	if len(path) == 0 || slices.ContainsFunc(path, func(s jsonStep) bool { return s.positions != nil || s.object.keys == nil }) {
-		return each
-	}
-	search := func(document []byte) ([][]byte, bool) {
-		found := cursor.follow(document, path)
-		return cursor.values, found && !cursor.several
-	}
-	return func(out *vector.Vector, args []*vector.Vector, n int) error {
-		shapes.match(args[0], 1, search)
-		return each(out, args, n)
-	}
 }
 
+// setJSONValue sets the result to a valid value, or to NULL for none.
 func (r *row) setJSONValue(value []byte) {
-	if r.nullUnless(value[0] != 'n') {
+	if r.nullUnless(value != nil && value[0] != 'n') {
 		r.setBuffer(appendJSONValue(r.buffer(), value))
 	}
 }

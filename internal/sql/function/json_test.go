@@ -34,7 +34,7 @@ func TestShapesAgreeWithSearching(t *testing.T) {
 	r, text := rand.New(rand.NewPCG(*seed, 5)), Arg{Type: types.String}
 	for range 100 {
 		documents := similarDocuments(r, n)
-		path, key := types.Value{Text: oneOf(r, "$.a", "$.b", "$.b.c", "$.d")}, types.Value{Text: oneOf(r, "a", "b", "none")}
+		path, key := types.Value{Text: oneOf(r, "$.a", "$.b", "$.b.c", "$.b.none", "$.d", "$.none.c")}, types.Value{Text: oneOf(r, "a", "b", "none")}
 		paths, keys := vector.NewConstant(types.String, path).Repeat(n), vector.NewConstant(types.String, key).Repeat(n)
 		results := func(path, key Arg) []*vector.Vector {
 			out := []*vector.Vector{vector.New(types.String), vector.New(types.String), vector.New(types.String)}

@@ -3,15 +3,14 @@ package function
 import (
 	"bufio"
 	"compress/gzip"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math/rand/v2"
 	"os"
 	"os/user"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/howdah-mr/howdah/internal/types"
@@ -40,7 +39,7 @@ func sessionFunctions() []Func {
 				return func(r *row) { r.setText(name) }
 			})},
 		{Name: "uuid", Usage: "uuid()", Doc: "A random UUID.", Examples: shows("length(uuid())", "36"), scalar: returns(types.String).with(volatile).by(randomUUID)},
-		{Name: "in_file", Usage: "in_file(text, path)", Doc: "Whether the text is a whole line of a file on the machine that runs the task.",
+		{Name: "in_file", Usage: "in_file(text, path)", Doc: "Whether the text is a whole line of a local file, or of one that ADD FILE named. It must be on the machine that runs the task.",
 			Examples: shows("in_file('a', '/dev/null')", "false"), scalar: returns(types.Boolean, aText, aText).with(canFail | volatile).byNew(inFile)},
 		{Name: "deserialize", Usage: "deserialize(message, format)", Doc: "The text of a metastore notification: 'gzip(json-2.0)' is gzip in base64, and 'json-0.2' is plain.",
 			Examples: shows("deserialize('{}', 'json-0.2')", "{}"), scalar: returns(types.String, aText, aText).with(canFail).by(deserialize)},
@@ -98,11 +97,10 @@ const lowerHex = "0123456789abcdef"
 
 func inFile(c *call) step {
 	files := memo[map[string]bool]{compile: func(path string) (map[string]bool, error) {
-		lines, err := readLines(path)
-		if errors.Is(err, fs.ErrNotExist) && c.env.FilesDir != "" {
-			return readLines(filepath.Join(c.env.FilesDir, filepath.Base(path)))
+		if i := slices.IndexFunc(c.env.Files, func(added string) bool { return filepath.Base(added) == path }); i >= 0 {
+			path = strings.TrimPrefix(c.env.Files[i], "file:")
 		}
-		return lines, err
+		return readLines(path)
 	}}
 	return func(r *row) {
 		var lines map[string]bool

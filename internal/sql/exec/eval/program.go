@@ -89,7 +89,7 @@ func (p *Program) Run(b *vector.Batch) ([]*vector.Vector, error) {
 
 // Compile prepares exprs for batches whose columns stand at input.
 func (c Context) Compile(input Positions, exprs ...plan.Expr) (*Program, error) {
-	b := builder{Context: c, input: input, known: map[string]int{}}
+	b := builder{Context: c, input: input, known: map[string]int{}, jsonPasses: map[int]*jsonPass{}}
 	outputs, err := b.addAll(exprs)
 	if err != nil {
 		return nil, err
@@ -121,6 +121,8 @@ type builder struct {
 	input Positions
 	steps []step
 	known map[string]int // steps that may be reused, by what they compute
+
+	jsonPasses map[int]*jsonPass // by the step of their documents
 }
 
 func (b *builder) addAll(exprs []plan.Expr) ([]int, error) {
@@ -179,6 +181,9 @@ func (b *builder) addCall(e *plan.Call) (int, error) {
 	}
 	if lazy, err := b.lazyForm(e); lazy != nil || err != nil {
 		return b.share("", lazy), err
+	}
+	if at, ok, err := b.addJSONPath(e); ok || err != nil {
+		return at, err
 	}
 	scalar, operands, err := b.resolve(e)
 	if err != nil {
