@@ -69,7 +69,8 @@ func (p *DatePattern) parseFields(text string, zone *time.Location) (types.Int12
 	if _, ok := p.read(&r, 0); !ok || p.dialect == DateTime && r.rest != "" {
 		return types.Int128{}, false
 	}
-	wall, ok := int64(0), true
+	var wall int64
+	ok := true
 	if p.dialect == DateTime {
 		wall, ok = r.resolveStrictly()
 	} else {
@@ -86,7 +87,8 @@ func (p *DatePattern) read(r *reading, i int) (end int, ok bool) {
 	for ok = true; i < len(p.fields) && p.fields[i].letter != ']'; i++ {
 		switch f := &p.fields[i]; {
 		case f.letter == '[':
-			trial, matched := *r, false
+			trial := *r
+			var matched bool
 			if i, matched = p.read(&trial, i+1); matched {
 				*r = trial
 			}
@@ -111,7 +113,7 @@ func (r *reading) accept(text string, anyCase bool) bool {
 	if len(r.rest) < len(text) {
 		return false
 	}
-	if head := r.rest[:len(text)]; !(len(text) == 1 && head[0] == text[0]) && head != text && !(anyCase && strings.EqualFold(head, text)) {
+	if head := r.rest[:len(text)]; head != text && (!anyCase || !strings.EqualFold(head, text)) {
 		return false
 	}
 	r.rest = r.rest[len(text):]
@@ -158,14 +160,12 @@ func (p *DatePattern) readNumber(r *reading, i int) bool {
 func (p *DatePattern) store(r *reading, f *dateField, n, digits int) bool {
 	which, least, most := partIgnored, 0, n
 	switch f.letter {
-	case 'u':
-		if which = partYear; p.dialect == Simple {
+	case 'y', 'u':
+		if f.letter == 'u' && p.dialect == Simple {
 			which, n = partWeekday, n%7
-			break
+		} else {
+			which, n, most = partYear, p.fullYear(f, n, digits), unbounded
 		}
-		fallthrough
-	case 'y':
-		which, n, most = partYear, p.fullYear(f, n, digits), unbounded
 	case 'Y':
 		which, n, most = partWeekYear, p.fullYear(f, n, digits), unbounded
 	case 'M', 'L':
@@ -334,7 +334,8 @@ func (r *reading) resolveStrictly() (int64, bool) {
 	if r.has(partWeekday) && r.value[partWeekday] != types.Weekday(days)%7 {
 		return 0, false
 	}
-	if !r.has(partHour) && !(r.has(partHalfDayHour) && r.has(partHalfDay)) || r.has(partSecond) && !r.has(partMinute) {
+	hasHour := r.has(partHour) || r.has(partHalfDayHour) && r.has(partHalfDay)
+	if !hasHour || r.has(partSecond) && !r.has(partMinute) {
 		r.value[partNano] = 0
 		return days * types.SecondsPerDay, true
 	}

@@ -31,7 +31,8 @@ func CompileFormat(format string) ([]Directive, error) {
 	var directives []Directive
 	next, last := 0, -1
 	for rest := format; rest != ""; {
-		d, found := Directive{Arg: -1}, false
+		d := Directive{Arg: -1}
+		var found bool
 		if d.Text, rest, found = strings.Cut(rest, "%"); !found {
 			return append(directives, d), nil
 		}

@@ -335,7 +335,8 @@ func (p *regexParser) escapedSet() (runeSet, bool) {
 		return nil, false
 	}
 	letter := p.next()
-	negate, name := unicode.IsUpper(letter), ""
+	negate := unicode.IsUpper(letter)
+	var name string
 	switch letter = unicode.ToLower(letter); {
 	case letter == 'h':
 		return setOf(horizontalSpace).negateIf(negate), true
@@ -435,7 +436,7 @@ func (p *regexParser) class() runeSet {
 func (p *regexParser) members(first bool) (set runeSet, empty bool) {
 	for empty = true; ; empty = false {
 		p.skipComments()
-		if p.rest == "" || p.rest[0] == ']' && !(first && empty) || strings.HasPrefix(p.rest, "&&") {
+		if p.rest == "" || p.rest[0] == ']' && (!first || !empty) || strings.HasPrefix(p.rest, "&&") {
 			return set.union(nil), empty
 		}
 		set = append(set, p.member()...)

@@ -75,6 +75,8 @@ func LoadZone(name string) (*time.Location, error) {
 }
 
 // regionOf expands Java's three-letter zone names.
+//
+//nolint:misspell // they are not words
 func regionOf(name string) string {
 	const regions = " ACT=Australia/Darwin AET=Australia/Sydney AGT=America/Argentina/Buenos_Aires ART=Africa/Cairo" +
 		" AST=America/Anchorage BET=America/Sao_Paulo BST=Asia/Dhaka CAT=Africa/Harare CNT=America/St_Johns" +

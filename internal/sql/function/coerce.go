@@ -15,7 +15,7 @@ import (
 const keyPrecision = types.MaxPrecision + 1
 
 // CommonType returns the type that holds values of all the given types, as the branches of
-// CASE, IF and COALESCE and the elements of array() need. Text wins over numbers and dates.
+// CASE, IF and COALESCE and the elements of array() need. Text wins over booleans, numbers and dates.
 func CommonType(list ...*types.Type) (*types.Type, error) {
 	return fold(slices.Concat(splitTexts(list)), commonType, "%s and %s have no common type; cast one to the other")
 }
@@ -111,10 +111,11 @@ func fold(list []*types.Type, join func(a, b *types.Type) *types.Type, refusal s
 }
 
 func commonType(a, b *types.Type) *types.Type {
+	const printable = booleans | numbers | datetimes
 	switch {
 	case a.IsComplex() && b.IsComplex():
 		return joinFields(a, b, commonType)
-	case a.IsText() && (b.IsNumeric() || isDatetime(b)), b.IsText() && (a.IsNumeric() || isDatetime(a)):
+	case a.IsText() && printable.has(b), b.IsText() && printable.has(a):
 		return types.String
 	}
 	return unionType(a, b)

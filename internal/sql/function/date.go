@@ -32,7 +32,7 @@ func dateFunctions() []Func {
 			scalar: returns(types.String, aDate).by(func(r *row) { r.setDateText(lastDay(r.int(0))) })},
 		{Name: "next_day", Usage: "next_day(date, weekday)", Doc: "The first later date on a weekday, named by two, three or all of its letters; as text.",
 			Examples: shows("next_day('2024-01-01', 'MO')", "2024-01-08"), scalar: returns(types.String, aDate, aText).by(nextDay)},
-		{Name: "trunc", Usage: "trunc(date, unit), trunc(x[, places])", Examples: shows("trunc('2024-05-06', 'Q'), trunc(-1.99d, 1)", "2024-04-01\t-1.9"),
+		{Name: "trunc", Usage: "trunc(date, unit), trunc(x[, places])", Examples: shows("trunc('2024-05-06', 'Q'), trunc(-1.99d, 1), trunc(12.59, 1)", "2024-04-01\t-1.9\t12.5"),
 			Doc: "The first day of the month (MM, MON, MONTH), quarter (Q, QUARTER) or year (YY, YYYY, YEAR), as text; or a number with its further digits dropped.",
 			scalar: overloads(returns(types.String, aDate, aText).by(truncateDate),
 				typed(func(*call) scalarResolver { return towardZero.toPlaces() }, param{from: numbers}, optional(anInteger)))},

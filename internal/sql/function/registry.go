@@ -101,7 +101,7 @@ func (r *Registry) Lookup(name string) *Func {
 func (r *Registry) Names() []string {
 	var names []string
 	for name, f := range builtins() {
-		if f.Topic != "" {
+		if f.Topic != "" && name != fieldName {
 			names = append(names, name)
 		}
 	}

@@ -127,17 +127,14 @@ func (m rounding) toPlaces() scalarResolver {
 	}, aDouble, places)
 }
 
-// decimalType returns the type of a rounded decimal. That of trunc does not depend on the places.
+// decimalType returns the type of a rounded decimal.
 func (m rounding) decimalType(c *call, t *types.Type) (*types.Type, error) {
-	if m == towardZero {
-		return types.Decimal(types.MaxPrecision, min(max(t.Scale, 18), types.MaxPrecision-wholeDigits(t))), nil
-	}
 	places, constant := c.constant(1, types.Int)
 	if !constant && len(c.args) > 1 {
 		return nil, c.errorf("the places of a decimal must be a constant; cast it to double to vary them")
 	}
 	whole, scale := wholeDigits(t), min(max(int(places.Int), 0), types.MaxPrecision)
-	if int(places.Int) < t.Scale {
+	if int(places.Int) < t.Scale && m != towardZero {
 		whole++
 	}
 	return types.Decimal(min(max(whole+scale, 1), types.MaxPrecision), scale), nil
