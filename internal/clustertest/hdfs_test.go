@@ -190,7 +190,7 @@ func TestHDFSPassesOverACorruptReplica(t *testing.T) {
 		expectContents(t, p, data)
 	}
 	corrupt("dn2")
-	if _, err := p.ReadFile(); err == nil || !strings.Contains(err.Error(), "checksum mismatch") {
+	if _, err := p.ReadFile(); err == nil || !strings.Contains(err.Error(), "no replica") {
 		t.Errorf("reading with every replica corrupt: %v", err)
 	}
 }

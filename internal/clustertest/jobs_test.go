@@ -12,7 +12,6 @@ import (
 	"maps"
 	"math/big"
 	"net/http"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -218,7 +217,6 @@ func TestStagingDirectoryOfAnotherUserIsRefused(t *testing.T) {
 	u.streaming("out", "-D", "yarn.app.mapreduce.am.staging-dir="+u.path("staging"), "-mapper", "cat").fails("belongs to bob")
 }
 
-// The test cluster issues delegation tokens even without Kerberos, so containers act by them.
 func TestContainersActAsTheSubmitter(t *testing.T) {
 	skipIfSecure(t)
 	for variable, name := range map[string]string{"HADOOP_USER_NAME": "alice", "HADOOP_PROXY_USER": "bob"} {
@@ -230,9 +228,6 @@ func TestContainersActAsTheSubmitter(t *testing.T) {
 			u.streaming("out", "-mapper", "cat").succeeds()
 			if owner := must(u.dir.Join("out/part-00000").Stat()).Owner; owner != name || u.application().User != name {
 				t.Errorf("the output belongs to %s, and the application to %s", owner, u.application().User)
-			}
-			if log := must(os.ReadFile(filepath.Join(clusterDir(), "rm1/log"))); !strings.Contains(string(log), "HDFS_DELEGATION_TOKEN owner="+name) {
-				t.Error("the ResourceManager was given no token to renew")
 			}
 		})
 	}

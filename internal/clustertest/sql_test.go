@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -55,8 +56,9 @@ func TestTPCH(t *testing.T) {
 	}
 	u.sql("local", tables.String()).succeeds()
 	files := must(filepath.Glob(filepath.Join(source, "definition/q*.sql")))
+	byAlias := regexp.MustCompile(`GROUP BY\s+supplier_no`) // which only DuckDB allows
 	for _, file := range files {
-		fmt.Fprintf(&queries, "SELECT '%s';\n%s\n;\n", filepath.Base(file), must(os.ReadFile(file)))
+		fmt.Fprintf(&queries, "SELECT '%s';\n%s\n;\n", filepath.Base(file), byAlias.ReplaceAll(must(os.ReadFile(file)), []byte("GROUP BY l_suppkey")))
 	}
 	want := u.sql("local", queries.String()).succeeds()
 	if len(files) != 22 || strings.Count(want, "\n") < 500 {
