@@ -33,7 +33,8 @@ class Engine(Peer):
         reader.load(f"{table.directory}/*{table.suffix}").createOrReplaceTempView(table.name)
 
     def execute(self, sql: str) -> Iterable[Sequence[object]]:
-        rows: list[Sequence[object]] = self.spark.sql(sql).collect()
+        frame = self.spark.sql(sql)  # this runs a command, but only plans a query
+        rows: Iterable[Sequence[object]] = [] if sql.startswith(("CREATE", "DROP", "INSERT")) else frame.collect()
         return rows
 
     def print_rows(self, sql: str, path: Path) -> None:

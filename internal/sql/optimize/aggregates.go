@@ -58,7 +58,8 @@ func (o *optimizer) split(calls []plan.AggregateCall) (partial, final []plan.Agg
 		if name += function.TakesStates; givesState {
 			name += function.GivesState
 		}
-		final = append(final, plan.AggregateCall{Column: call.Column, Name: name, Args: slices.Insert(plain, 0, plan.Expr(first.Column.Ref()))})
+		args := append([]plan.Expr{first.Column.Ref()}, plain...)
+		final = append(final, plan.AggregateCall{Column: call.Column, Name: name, Args: args})
 	}
 	return partial, final
 }

@@ -66,8 +66,8 @@ func withoutForeignFilters(calls []plan.AggregateCall, own columnSet) (_ []plan.
 	calls = slices.Clone(calls)
 	for i, call := range calls {
 		local, foreign := divide(plan.Conjuncts(call.Filter), own.covers)
-		if len(call.Args) == 1 {
-			if choice := callOf(call.Args[0], plan.FormCase); choice != nil && len(choice.Args) == 3 && isNull(choice.Args[2]) && !own.covers(choice) {
+		if len(call.Args) == 1 && !own.covers(call.Args[0]) {
+			if choice := callOf(call.Args[0], plan.FormCase); choice != nil && len(choice.Args) == 3 && isNull(choice.Args[2]) {
 				calls[i].Args, foreign = choice.Args[1:2:2], append(foreign, choice.Args[0])
 			}
 		}

@@ -249,9 +249,10 @@ func (f *fuser) windows(a, b *plan.Window) *fusion {
 		return nil
 	}
 	b = plan.MapExprs(b, f.same.apply).(*plan.Window)
-	if !slices.EqualFunc(a.PartitionBy, b.PartitionBy, plan.Equal) || !slices.EqualFunc(a.OrderBy, b.OrderBy, func(x, y plan.SortKey) bool {
+	sameKey := func(x, y plan.SortKey) bool {
 		return plan.Equal(x.Expr, y.Expr) && x.Descending == y.Descending && x.NullsFirst == y.NullsFirst
-	}) {
+	}
+	if !slices.EqualFunc(a.PartitionBy, b.PartitionBy, plan.Equal) || !slices.EqualFunc(a.OrderBy, b.OrderBy, sameKey) {
 		return nil
 	}
 	calls := unite(f, a.Calls, b.Calls, func(c plan.WindowCall) plan.Column { return c.Column }, func(x, y plan.WindowCall) bool {

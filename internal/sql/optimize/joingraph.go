@@ -108,6 +108,11 @@ type predicate struct {
 	share float64
 }
 
+// equates reports whether p is an equality of something from a with something from b.
+func (p predicate) equates(a, b relations) bool {
+	return p.sides[0] != 0 && p.sides[1] != 0 && a.includes(p.sides[0]) && b.includes(p.sides[1])
+}
+
 func (o *optimizer) newJoinGraph(root plan.Node) *joinGraph {
 	g := &joinGraph{optimizer: o, owner: map[plan.ColumnID]relations{}}
 	conditions := g.takeApart(root, maxRelations)

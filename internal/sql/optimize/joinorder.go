@@ -153,8 +153,7 @@ func (g *joinGraph) weighInner(c *candidate) {
 	for _, p := range g.predicates {
 		if c.completes(p) {
 			share *= p.share
-			keyed = keyed || p.sides[0] != 0 && p.sides[1] != 0 &&
-				(left.set.includes(p.sides[0]) && right.set.includes(p.sides[1]) || left.set.includes(p.sides[1]) && right.set.includes(p.sides[0]))
+			keyed = keyed || p.equates(left.set, right.set) || p.equates(right.set, left.set)
 		}
 	}
 	m := matchKeys(left.rows, right.rows, c.keys, share)

@@ -217,5 +217,6 @@ func (o *optimizer) testsForNoMatch(n *plan.Join, right columnSet) func(plan.Exp
 func (o *optimizer) padded(anti *plan.Join, columns []plan.Column) plan.Node {
 	right, renamed := o.clone(anti.Right)
 	join := edit(anti, func(c *plan.Join) { c.Right, c.Condition = right, renamed.apply(anti.Condition) })
-	return extended(join, mapped(columns, func(c plan.Column) plan.Assignment { return plan.Assignment{Column: c, Expr: plan.Null(c.Type)} })...)
+	null := func(c plan.Column) plan.Assignment { return plan.Assignment{Column: c, Expr: plan.Null(c.Type)} }
+	return extended(join, mapped(columns, null)...)
 }

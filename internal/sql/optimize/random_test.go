@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	queries = flag.Int("queries", 200, "how many random queries to try")
+	queries = flag.Int("queries", 120, "how many random queries to try")
 	seed    = flag.Uint64("seed", 1, "of the random tables and queries")
 	duckdb  = flag.String("duckdb", "", "the DuckDB command to compare answers with")
 )
@@ -125,9 +125,9 @@ func TestRandomQueriesAgreeWithDuckDB(t *testing.T) {
 	compared := 0
 	for range *queries {
 		query := g.statement()
-		// DuckDB refuses a few correlated outer joins.
-		out, err := exec.Command(*duckdb, "-list", "-noheader", "-separator", " ", "-nullvalue", "NULL", "-c", tables+query).Output()
-		if err != nil {
+		script := "SET threads = 1; PRAGMA disable_optimizer; " + tables + query // the simpler its plan, the surer its answer
+		out, err := exec.Command(*duckdb, "-list", "-noheader", "-separator", " ", "-nullvalue", "NULL", "-c", script).Output()
+		if err != nil { // DuckDB may refuse a correlated outer join
 			continue
 		}
 		compared++

@@ -49,7 +49,10 @@ func (o *optimizer) newMeter(scan *plan.Scan) *meter {
 	if rows == 0 && len(s.parts) > 0 {
 		rows = float64(s.bytes) / float64(guessedFieldBytes*max(len(s.parts[0].Storage.Columns), 1))
 	}
-	m := &meter{optimizer: o, whole: newEstimate(rows), spans: map[plan.ColumnID]span{}, positions: eval.Positions{}, sampled: columnSet{}}
+	m := &meter{
+		optimizer: o, whole: newEstimate(rows),
+		spans: map[plan.ColumnID]span{}, positions: eval.Positions{}, sampled: columnSet{},
+	}
 	from := &origin{m.whole.rows}
 	for _, c := range scan.Outputs {
 		distinct := m.whole.rows

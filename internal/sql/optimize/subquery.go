@@ -150,7 +150,8 @@ func (q *outerQuery) truth(e plan.Expr) plan.Expr {
 	if call := callOf(e, plan.FormAnd, plan.FormOr); call != nil {
 		return plan.Predicate(call.Name, mapped(call.Args, q.truth)...)
 	}
-	if s, ok := e.(*plan.Subquery); ok && s.Kind == plan.SubqueryAny && !comparesExtremes(s) && !slices.ContainsFunc(s.Operands, hasSubquery) {
+	s, ok := e.(*plan.Subquery)
+	if ok && s.Kind == plan.SubqueryAny && !comparesExtremes(s) && !slices.ContainsFunc(s.Operands, hasSubquery) {
 		return q.match(plan.JoinMark, s).Mark.Ref()
 	}
 	return q.value(e)

@@ -60,7 +60,8 @@ func (o *optimizer) factsWithin(n plan.Node, column plan.Column) []plan.Expr {
 	case *plan.Join:
 		switch n.Kind {
 		case plan.JoinInner:
-			return slices.Concat(o.factsAmong(plan.Conjuncts(n.Condition), column), o.factsWithin(n.Left, column), o.factsWithin(n.Right, column))
+			own := o.factsAmong(plan.Conjuncts(n.Condition), column)
+			return slices.Concat(own, o.factsWithin(n.Left, column), o.factsWithin(n.Right, column))
 		case plan.JoinLeft, plan.JoinSemi, plan.JoinAnti, plan.JoinMark:
 			return o.factsWithin(n.Left, column)
 		}
