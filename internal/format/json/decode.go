@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/format/text"
 	"github.com/howdah-mr/howdah/internal/jsontext"
 	"github.com/howdah-mr/howdah/internal/types"
@@ -157,7 +158,7 @@ func (d *nested) Decode(data []byte, values []vector.Span) (*vector.Vector, text
 		bad = merge(bad, partBad)
 	}
 	if v.Type.Kind == types.KindMap {
-		text.DropRepeatedKeys(v)
+		format.DropRepeatedKeys(v, format.FirstValue)
 	}
 	return v, bad
 }

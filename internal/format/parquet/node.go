@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/format/columnar"
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
@@ -149,6 +150,9 @@ func (n *node) build(row int64, rows int) (*vector.Vector, error) {
 		out = n.fields.Of(size, n.parts)
 	} else {
 		out.BorrowChildren(n.parts...)
+	}
+	if out.Type.Kind == types.KindMap {
+		format.DropRepeatedKeys(out, format.LastValue)
 	}
 	for i, isNull := range n.nulls {
 		if isNull {

@@ -2,8 +2,8 @@ package text
 
 import (
 	"bytes"
-	"slices"
 
+	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
 )
@@ -170,51 +170,7 @@ func (d *Decoder) decodeMaps(data []byte, fields []vector.Span, bad *Bad) {
 	d.parts[0], d.parts[1] = keys, values
 	d.children[0].decode(data, keys, bad)
 	d.children[1].decode(data, values, bad)
-	DropRepeatedKeys(d.out)
-}
-
-// DropRepeatedKeys removes from each map the entries whose key is NULL or was seen before.
-func DropRepeatedKeys(maps *vector.Vector) {
-	keys := maps.Children[0]
-	var dropped []bool
-	var order vector.Selection
-	for _, entries := range maps.Spans {
-		if entries.Len < 2 && !keys.HasNulls() {
-			continue
-		}
-		order = vector.Range(order, int(entries.Start), int(entries.End()))
-		slices.SortStableFunc(order, func(a, b int32) int { return vector.Compare(keys, int(a), keys, int(b)) })
-		for i, entry := range order {
-			if keys.IsNull(int(entry)) || i > 0 && vector.Compare(keys, int(entry), keys, int(order[i-1])) == 0 {
-				if dropped == nil {
-					dropped = make([]bool, keys.Len())
-				}
-				dropped[entry] = true
-			}
-		}
-	}
-	if dropped != nil {
-		dropEntries(maps, dropped)
-	}
-}
-
-func dropEntries(lists *vector.Vector, dropped []bool) {
-	kept := make(vector.Selection, 0, len(dropped))
-	for i, entries := range lists.Spans {
-		first := len(kept)
-		for entry := entries.Start; entry < entries.End(); entry++ {
-			if !dropped[entry] {
-				kept = append(kept, int32(entry))
-			}
-		}
-		lists.Spans[i] = vector.Span{Start: uint32(first), Len: uint32(len(kept) - first)}
-	}
-	children := make([]*vector.Vector, len(lists.Children))
-	for i, child := range lists.Children {
-		children[i] = vector.New(child.Type)
-		children[i].Gather(child, kept)
-	}
-	lists.BorrowChildren(children...)
+	format.DropRepeatedKeys(d.out, format.FirstValue)
 }
 
 func (d *Decoder) decodeStructs(data []byte, fields []vector.Span, bad *Bad) {
