@@ -71,7 +71,7 @@ func (f *formatted) Rows(b *vector.Batch) error {
 	for i := range b.Rows {
 		for j, column := range b.Columns {
 			if text = text[:0]; !f.nullIsEmpty || !column.IsNull(i) {
-				text = column.AppendText(text, i, f.heading.Zone)
+				text = f.heading.AppendText(text, column, i)
 			}
 			cells[j] = cell{string(text), column.IsNull(i)}
 		}

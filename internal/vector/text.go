@@ -94,11 +94,19 @@ func (v *Vector) AppendText(dst []byte, i int, zone *time.Location) []byte {
 	case types.KindIntervalDayTime:
 		return types.AppendIntervalDayTime(dst, v.Wides[i])
 	}
-	return v.appendComplex(dst, i, zone)
+	return v.appendComplex(dst, i, zone, strings.ToLower)
+}
+
+// AppendDeclaredText is [Vector.AppendText], but the names of struct fields keep their case.
+func (v *Vector) AppendDeclaredText(dst []byte, i int, zone *time.Location) []byte {
+	if v.IsNull(i) || !v.Type.IsComplex() {
+		return v.AppendText(dst, i, zone)
+	}
+	return v.appendComplex(dst, i, zone, func(name string) string { return name })
 }
 
 // appendNested appends row i as a part of a complex value.
-func (v *Vector) appendNested(dst []byte, i int, zone *time.Location) []byte {
+func (v *Vector) appendNested(dst []byte, i int, zone *time.Location, spell func(string) string) []byte {
 	switch t := v.Type; {
 	case v.IsNull(i) || t.Kind == types.KindVoid:
 		return append(dst, "null"...)
@@ -109,13 +117,15 @@ func (v *Vector) appendNested(dst []byte, i int, zone *time.Location) []byte {
 		return AppendJSONString(dst, types.AppendChar(nil, v.At(i), t.Length))
 	case t.IsText():
 		return AppendJSONString(dst, v.At(i))
-	case t.Kind >= types.KindDate && !t.IsComplex():
+	case t.IsComplex():
+		return v.appendComplex(dst, i, zone, spell)
+	case t.Kind >= types.KindDate:
 		return append(v.AppendText(append(dst, '"'), i, zone), '"')
 	}
 	return v.AppendText(dst, i, zone)
 }
 
-func (v *Vector) appendComplex(dst []byte, i int, zone *time.Location) []byte {
+func (v *Vector) appendComplex(dst []byte, i int, zone *time.Location, spell func(string) string) []byte {
 	brackets := "{}"
 	if v.Type.Kind == types.KindArray {
 		brackets = "[]"
@@ -125,17 +135,17 @@ func (v *Vector) appendComplex(dst []byte, i int, zone *time.Location) []byte {
 	switch v.Type.Kind {
 	case types.KindStruct:
 		for f, field := range v.Children {
-			dst = append(append(append(dst, '"'), strings.ToLower(v.Type.Fields[f].Name)...), `":`...)
-			dst = append(field.appendNested(dst, i, zone), ',')
+			dst = append(append(append(dst, '"'), spell(v.Type.Fields[f].Name)...), `":`...)
+			dst = append(field.appendNested(dst, i, zone, spell), ',')
 		}
 	case types.KindUnion:
 		tag := v.Children[0].Ints[i]
 		dst = append(strconv.AppendInt(dst, tag, 10), ':')
-		dst = append(v.Children[1+tag].appendNested(dst, i, zone), ',')
+		dst = append(v.Children[1+tag].appendNested(dst, i, zone, spell), ',')
 	default:
 		for e := int(v.Spans[i].Start); e < int(v.Spans[i].End()); e++ {
-			if dst = v.Children[0].appendNested(dst, e, zone); v.Type.Kind == types.KindMap {
-				dst = v.Children[1].appendNested(append(dst, ':'), e, zone)
+			if dst = v.Children[0].appendNested(dst, e, zone, spell); v.Type.Kind == types.KindMap {
+				dst = v.Children[1].appendNested(append(dst, ':'), e, zone, spell)
 			}
 			dst = append(dst, ',')
 		}

@@ -105,6 +105,7 @@ type binder struct {
 	volatile      int             // calls so far of functions such as rand()
 	volatileNames map[string]bool // the names of those functions
 	hasLets       bool
+	letDepth      int
 	steps         int
 	depth         int // of queries
 }

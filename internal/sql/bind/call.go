@@ -30,12 +30,30 @@ func (b *binder) callExpr(in place, c *syntax.Call) plan.Expr {
 	}
 	args := b.arguments(in, c)
 	if m := b.env.Macros[c.Name]; m != nil {
-		return b.macro(c, m, args)
+		return b.macro(in, c, m, args)
 	}
 	if e := b.form(in, c, args); e != nil {
 		return e
 	}
+	if isArithmetic(c) {
+		b.keepIntegerWidth(c, args)
+	}
 	return b.call(c, c.Name, args...)
+}
+
+func isArithmetic(e syntax.Expr) bool {
+	c, ok := e.(*syntax.Call)
+	return ok && len(c.Args) == 2 && slices.Contains([]string{"+", "-", "*", "/", "%"}, c.Name)
+}
+
+// keepIntegerWidth makes an operand such as 60*60 count as a whole int beside a decimal. Once folded
+// it would pass for a literal, which counts only its digits, and a quotient would have too few places.
+func (b *binder) keepIntegerWidth(c *syntax.Call, args []plan.Expr) {
+	for i, arg := range args {
+		if len(args) == 2 && isArithmetic(c.Args[i]) && arg.ResultType().IsInteger() && args[1-i].ResultType().Kind == types.KindDecimal {
+			args[i] = b.unify(c, c.Name, []plan.Expr{arg, plan.Null(types.Decimal(1, 0))})[0]
+		}
+	}
 }
 
 // kindOf returns how the function of c is called, and fails if there is no such function.

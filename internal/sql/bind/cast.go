@@ -39,6 +39,20 @@ func (b *binder) tryCast(e plan.Expr, t *types.Type) (plan.Expr, error) {
 	return plan.Cast(e, t), nil
 }
 
+// javaText returns e as Hive's Java objects print, where that is not what a cast to string gives.
+// Partition names and the SerDes that store only strings are spelled so.
+func (b *binder) javaText(at syntax.Node, e plan.Expr) plan.Expr {
+	switch t := e.ResultType(); {
+	case t.Kind == types.KindDecimal && t.Scale > 0:
+		return b.call(at, "rtrim", b.call(at, "rtrim", b.cast(at, e, types.String), text("0")), text("."))
+	case t.Kind == types.KindBoolean:
+		return b.call(at, "lower", b.cast(at, e, types.String))
+	case t.Kind == types.KindChar:
+		return b.call(at, "rpad", b.cast(at, e, types.String), plan.Integer(types.Int, int64(t.Length)), text(" "))
+	}
+	return e
+}
+
 func (b *binder) castAll(at syntax.Node, args []plan.Expr, params []*types.Type) []plan.Expr {
 	var converted []plan.Expr
 	for i, arg := range args {

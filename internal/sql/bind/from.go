@@ -35,7 +35,10 @@ func (b *binder) join(j *syntax.Join, outer *scope) relation {
 	rel := relation{node, slices.Concat(left.columns, right.columns)}
 	switch {
 	case j.On != nil:
-		node.Condition = b.condition(place{scope: newScope(rel.columns, outer), clause: "ON"}, j.On)
+		node.Condition = b.condition(place{scope: newRowScope(rel.columns, outer), clause: "ON"}, j.On)
+		if b.hoistFromJoin(j.On, node) {
+			rel.columns, left.columns = withoutVirtual(rel.columns), withoutVirtual(left.columns)
+		}
 	case j.Using != nil:
 		rel = b.using(j, node, rel.columns, len(left.columns))
 	}
@@ -83,11 +86,14 @@ func (b *binder) using(j *syntax.Join, node *plan.Join, columns []column, split 
 	}
 	rel := relation{node, append(merged, columns...)}
 	if computed != nil {
-		// The projection fixes the columns, so virtual ones can no longer be asked for.
-		rel.node = extend(node, computed...)
-		rel.columns = slices.DeleteFunc(rel.columns, func(c column) bool { return c.request != nil })
+		return relation{extend(node, computed...), withoutVirtual(rel.columns)}
 	}
 	return rel
+}
+
+// withoutVirtual returns the columns that can still be asked for once a projection has fixed them.
+func withoutVirtual(columns []column) []column {
+	return slices.DeleteFunc(slices.Clone(columns), func(c column) bool { return c.request != nil })
 }
 
 func usingColumn(at syntax.Node, side *scope, name string) *column {
@@ -100,10 +106,13 @@ func usingColumn(at syntax.Node, side *scope, name string) *column {
 }
 
 func (b *binder) lateralView(input relation, v *syntax.LateralView, outer *scope) relation {
-	in := place{scope: newScope(input.columns, outer), clause: "LATERAL VIEW"}
+	in := place{scope: newRowScope(input.columns, outer), clause: "LATERAL VIEW"}
 	node := b.generate(v.Call, input.node, b.arguments(in, v.Call), v.Columns)
 	node.Outer = v.Outer
 	generated := named(node.Out, v.Alias)
+	if slices.ContainsFunc(node.Args, hasLet) {
+		return relation{b.hoistLets(node, input.node), append(withoutVirtual(input.columns), generated...)}
+	}
 	return relation{node, slices.Concat(input.columns, generated)}
 }
 

@@ -34,19 +34,32 @@ func (b *binder) groupBy(k *block, clause *syntax.GroupBy, items []syntax.Select
 	if clause == nil {
 		return
 	}
+	hasSets := clause.Rollup || clause.Cube || clause.Sets != nil
 	for _, e := range clause.Keys {
-		b.addKey(g, e, b.groupKey(k, e, items))
+		if key := b.groupKey(k, e, items); hasSets || g.position(key) < 0 {
+			b.addKey(g, e, key)
+		}
+	}
+	// A repeated key has a bit for each place in the list. As in Hive, its value is that of the last.
+	g.index = newSubstitution(nil)
+	for _, key := range slices.Backward(g.keys) {
+		if g.position(key.Expr) < 0 {
+			g.index.add(key)
+		}
 	}
 	sets := mapSlice(clause.Sets, func(set []syntax.Expr) []int {
 		return mapSlice(set, func(e syntax.Expr) int {
 			key := b.groupKey(k, e, items)
-			if _, listed := g.index.find(key); !listed && clause.Keys != nil {
+			if i := g.position(key); i >= 0 {
+				return i
+			}
+			if clause.Keys != nil {
 				fail(e, "this part of a grouping set is not in the GROUP BY list")
 			}
 			return b.addKey(g, e, key)
 		})
 	})
-	if clause.Rollup || clause.Cube || clause.Sets != nil {
+	if hasSets {
 		g.sets, g.id = setIDs(clause, len(g.keys), sets), b.ids.New(groupingID, types.BigInt)
 	}
 }
@@ -70,11 +83,8 @@ func (b *binder) groupKey(k *block, e syntax.Expr, items []syntax.SelectItem) pl
 	return b.expr(in, e)
 }
 
-// addKey adds a key unless it is there already, and returns its position.
+// addKey adds a key and returns its position.
 func (b *binder) addKey(g *grouping, at syntax.Node, e plan.Expr) int {
-	if i := g.position(e); i >= 0 {
-		return i
-	}
 	checkKeys(at, "GROUP BY", []plan.Expr{e})
 	key := b.assign(columnName(e), e)
 	g.keys = append(g.keys, key)
@@ -141,7 +151,8 @@ func (b *binder) groupingBits(in place, c *syntax.Call) plan.Expr {
 	g := in.group
 	var result plan.Expr
 	for i, arg := range c.Args {
-		key := g.position(b.expr(place{scope: in.scope, clause: "grouping()"}, arg))
+		e := b.expr(place{scope: in.scope, clause: "grouping()"}, arg)
+		key := slices.IndexFunc(g.keys, func(key plan.Assignment) bool { return plan.Equal(key.Expr, e) })
 		if key < 0 {
 			fail(arg, "this argument of grouping is not in the GROUP BY list")
 		}

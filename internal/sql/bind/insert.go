@@ -149,7 +149,7 @@ func (w write) checkWidth(at syntax.Node, what string, width int, supplied []int
 
 // insertValues converts each value straight to its column's type, so rows need not agree with each other.
 func (b *binder) insertValues(w write, v *syntax.Values, supplied []int) relation {
-	in := place{scope: newScope(nil, nil), clause: "VALUES"}
+	in := place{scope: newRowScope(nil, nil), clause: "VALUES"}
 	rows := mapSlice(v.Rows, func(row []syntax.Expr) []plan.Expr {
 		w.checkWidth(row[0], "this row", len(row), supplied)
 		cells := make([]plan.Expr, len(row))
@@ -209,7 +209,15 @@ func (env *Env) ToTable(ctx context.Context, at syntax.Pos, query *Result, t *ca
 		target := Target{Table: t, Dynamic: catalog.Names(t.PartitionKeys)}
 		w := newWrite(at, target)
 		supplied := w.suppliedColumns(mapSlice(query.Columns, func(c Column) string { return c.Name }))
-		root := b.store(w, newRelation(query.Plan.Outputs[0].Root), supplied)
+		printed := &plan.Project{Input: query.Plan.Outputs[0].Root}
+		for j, c := range printed.Input.Columns() {
+			value := plan.Expr(c.Ref())
+			if w.columns[supplied[j]].Type.Kind == types.KindString {
+				value = b.javaText(at, value)
+			}
+			printed.Outputs = append(printed.Outputs, b.assign(c.Name, value))
+		}
+		root := b.store(w, newRelation(printed), supplied)
 		return &Result{Plan: &plan.Query{Outputs: []plan.Output{{Root: root}}, IDs: b.ids}, Targets: []Target{target}, Reads: query.Reads}
 	})
 }

@@ -90,7 +90,7 @@ func (in place) aliased(at syntax.Node, parts []string) plan.Expr {
 	if in.aliasRule == noAliases {
 		return in.parameters[parts[0]]
 	}
-	if in.block.aliases[parts[0]] == nil || len(parts) > 1 && in.scope.hasTable(parts[:1]) {
+	if in.block.aliases[parts[0]] == nil || len(parts) > 1 && in.scope.seesTable(parts[:1]) {
 		return nil
 	}
 	if in.aliasRule != aliasesFirst {

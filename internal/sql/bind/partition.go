@@ -32,9 +32,10 @@ func (b *binder) partitionValue(v syntax.PartitionValue, t *types.Type) string {
 		fail(v, "partition column %q needs a value", v.Column)
 	case isLiteral && literal.Kind == syntax.NullLiteral:
 		return format.DefaultPartition
-	case isLiteral && (v.Value == format.DefaultPartition || t.Kind == types.KindString || !typeCheckPartitions.Get(b.env.Conf)):
-		return v.Value // so hr=08 stays 08
+	case isLiteral && (v.Value == format.DefaultPartition || !typeCheckPartitions.Get(b.env.Conf)):
+		return v.Value
 	}
+	// As in Hive, an unquoted hr=08 is the number 8, and names the partition hr=8 even if hr is a string.
 	e := b.expr(place{scope: newScope(nil, nil), clause: "PARTITION"}, v.Expr)
 	spelled, ok := b.partitionText(v, b.cast(v, e, t)).(*plan.Literal)
 	if !ok || spelled.Value.Null {
@@ -45,10 +46,7 @@ func (b *binder) partitionValue(v syntax.PartitionValue, t *types.Type) string {
 
 // partitionText returns e as a partition's name spells it.
 func (b *binder) partitionText(at syntax.Node, e plan.Expr) plan.Expr {
-	if e.ResultType().Kind == types.KindBoolean {
-		return b.call(at, "lower", b.cast(at, e, types.String))
-	}
-	return b.cast(at, e, types.String)
+	return b.cast(at, b.javaText(at, e), types.String)
 }
 
 // partitions divides the partition keys of t into those that branch gives a value and the rest.

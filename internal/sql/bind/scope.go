@@ -6,6 +6,7 @@ import (
 
 	"github.com/howdah-mr/howdah/internal/sql/plan"
 	"github.com/howdah-mr/howdah/internal/sql/syntax"
+	"github.com/howdah-mr/howdah/internal/types"
 )
 
 // A relation is a plan together with the names by which SQL knows its columns.
@@ -75,8 +76,15 @@ type scope struct {
 	columns []column
 	byName  map[string][]int
 	outer   *scope
-	ofBlock bool      // it is the input of a SELECT, not of ON, VALUES or the like
+	hoists  bool      // its clause can compute an operand ahead; see [binder.reuse]
 	group   *grouping // set for a subquery in a clause that allows aggregates, which it may then call too
+}
+
+// newRowScope returns the scope of a clause whose lets will be hoisted.
+func newRowScope(columns []column, outer *scope) *scope {
+	s := newScope(columns, outer)
+	s.hoists = true
+	return s
 }
 
 func newScope(columns []column, outer *scope) *scope {
@@ -122,19 +130,24 @@ func (s *scope) resolve(at syntax.Node, parts []string) (*column, int) {
 			}
 		}
 		// t.x does not mean a field of column t if t is also a table, and t has no fields.
-		if c := s.find(at, nil, parts[0]); c != nil && (len(parts) == 1 || c.Type.IsComplex() || !s.hasTable(parts[:1])) {
+		if c := s.find(at, nil, parts[0]); c != nil && (len(parts) == 1 || hasFields(c.Type) || !s.seesTable(parts[:1])) {
 			return c, 1
 		}
 	}
 	return nil, 0
 }
 
+func hasFields(t *types.Type) bool {
+	return t.Kind == types.KindStruct || t.Kind == types.KindArray && hasFields(t.Fields[0].Type)
+}
+
 func (s *scope) ids() map[plan.ColumnID]bool {
 	return idSet(relation{columns: s.columns}.planColumns())
 }
 
-func (s *scope) hasTable(qualifier []string) bool {
-	return slices.ContainsFunc(s.columns, func(c column) bool { return c.belongsTo(qualifier) })
+// seesTable reports whether s, or a scope around it, has the named table.
+func (s *scope) seesTable(qualifier []string) bool {
+	return s != nil && (slices.ContainsFunc(s.columns, func(c column) bool { return c.belongsTo(qualifier) }) || s.outer.seesTable(qualifier))
 }
 
 // star returns the columns that * or qualifier.* stands for.

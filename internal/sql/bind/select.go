@@ -37,8 +37,7 @@ func (b *binder) selectFrom(input relation, s *syntax.Select, q *syntax.Query, o
 	for i := range s.Laterals {
 		input = b.lateralView(input, &s.Laterals[i], outer)
 	}
-	k := &block{input: newScope(input.columns, outer), windows: newWindowing(s.Windows)}
-	k.input.ofBlock = true
+	k := &block{input: newRowScope(input.columns, outer), windows: newWindowing(s.Windows)}
 	node := filter(input.node, b.condition(place{scope: k.input, clause: "WHERE"}, s.Where))
 	var rel relation
 	if s.Transform != nil {

@@ -4,10 +4,13 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/howdah-mr/howdah/internal/catalog"
 	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/format/registry"
 	"github.com/howdah-mr/howdah/internal/fs"
 	"github.com/howdah-mr/howdah/internal/job"
 	"github.com/howdah-mr/howdah/internal/jobspec"
@@ -187,7 +190,7 @@ func (t *fetchTask) run(ctx context.Context) (err error) {
 }
 
 func (t *fetchTask) heading() Heading {
-	h := Heading{Zone: t.Binder.Settings.Location(), Print: printHeader.Get(t.Conf)}
+	h := Heading{Zone: t.Binder.Settings.Location(), Print: printHeader.Get(t.Conf), FieldCase: t.query.keepsFieldCase()}
 	qualify := qualifyHeader.Get(t.Conf)
 	for _, c := range t.query.Columns {
 		if h.BareNames = append(h.BareNames, c.Name); qualify && c.Table != "" {
@@ -196,4 +199,21 @@ func (t *fetchTask) heading() Heading {
 		h.Columns = append(h.Columns, types.Field{Name: c.Name, Type: c.Type})
 	}
 	return h
+}
+
+// keepsFieldCase reports whether Hive would print struct fields as they were declared. Only its
+// ORC and Parquet readers keep the case of their names, and only until the rows are shuffled.
+func (q *query) keepsFieldCase() bool {
+	plain := true
+	plan.Walk(q.Plan.Outputs[0].Root, func(n plan.Node) {
+		switch n.(type) {
+		case *plan.Scan, *plan.Filter, *plan.Project, *plan.Limit, *plan.Generate:
+		default:
+			plain = false
+		}
+	})
+	return plain && slices.ContainsFunc(q.Reads, func(t *catalog.Table) bool {
+		container := registry.Container(t.InputFormat)
+		return container == "ORC" || container == "PARQUET"
+	})
 }

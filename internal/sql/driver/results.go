@@ -26,6 +26,15 @@ type Heading struct {
 	Zone      *time.Location // in which to show instants
 	Print     bool           // hive.cli.print.header asks for the names
 	Listing   bool           // it is the text of SHOW, DESCRIBE, EXPLAIN or SET
+	FieldCase bool           // struct fields print as declared, and not in lower case
+}
+
+// AppendText appends row i of a column of the result as it prints.
+func (h *Heading) AppendText(dst []byte, column *vector.Vector, i int) []byte {
+	if h.FieldCase {
+		return column.AppendDeclaredText(dst, i, h.Zone)
+	}
+	return column.AppendText(dst, i, h.Zone)
 }
 
 // deliver passes the batches of produce to results, and returns how many rows they had.
@@ -67,9 +76,9 @@ func show(results Results, l *ddl.Listing, header bool) error {
 
 // A Printer writes results as Hive's CLI does: a line for each row, with tabs between its values and nothing escaped.
 type Printer struct {
-	w      io.Writer
-	zone   *time.Location
-	buffer []byte
+	w       io.Writer
+	heading Heading
+	buffer  []byte
 }
 
 // printBlock is the size of a pipe's buffer.
@@ -80,7 +89,7 @@ func NewPrinter(w io.Writer) *Printer { return &Printer{w: w} }
 
 // Begin implements [Results].
 func (p *Printer) Begin(h Heading) error {
-	if p.zone = h.Zone; h.Print {
+	if p.heading = h; h.Print {
 		for _, c := range h.Columns {
 			p.buffer = append(append(p.buffer, c.Name...), '\t')
 		}
@@ -94,7 +103,7 @@ func (p *Printer) Rows(b *vector.Batch) error {
 	line := p.buffer
 	for i := range b.Rows {
 		for _, column := range b.Columns {
-			line = append(column.AppendText(line, i, p.zone), '\t')
+			line = append(p.heading.AppendText(line, column, i), '\t')
 		}
 		line[len(line)-1] = '\n'
 	}
@@ -130,7 +139,7 @@ func (c *Collector) Rows(b *vector.Batch) error {
 	for i := range b.Rows {
 		row := make([]string, len(b.Columns))
 		for j, column := range b.Columns {
-			row[j] = string(column.AppendText(nil, i, c.Zone))
+			row[j] = string(c.AppendText(nil, column, i))
 		}
 		c.Cells = append(c.Cells, row)
 	}

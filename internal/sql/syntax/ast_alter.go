@@ -100,6 +100,9 @@ type DropConstraint struct{ Name string }
 // Touch is TOUCH. Its partition, if any, is in [AlterTable].
 type Touch struct{}
 
+// UpdateColumns is UPDATE COLUMNS, which stores the columns that the SerDe takes from its own schema.
+type UpdateColumns struct{ Cascade bool }
+
 // Concatenate is CONCATENATE.
 type Concatenate struct{}
 
@@ -135,6 +138,7 @@ func (*NotSorted) alterAction()             {}
 func (*SetSkew) alterAction()               {}
 func (*AddConstraint) alterAction()         {}
 func (*DropConstraint) alterAction()        {}
+func (*UpdateColumns) alterAction()         {}
 func (*Touch) alterAction()                 {}
 func (*Concatenate) alterAction()           {}
 func (*SetColumnStatistics) alterAction()   {}

@@ -300,12 +300,13 @@ const (
 // Show is any SHOW statement.
 type Show struct {
 	Start
-	Kind     ShowKind
-	Database string // after FROM or IN, or of SHOW CREATE DATABASE; SHOW COLUMNS has it in Table
-	Table    Name
-	Pattern  string // after LIKE, or the key of TBLPROPERTIES and CONF; empty if there is none
-	Sorted   bool   // SHOW SORTED COLUMNS
-	Extended bool   // SHOW EXTENDED TABLES
+	Kind      ShowKind
+	Database  string // after FROM or IN, or of SHOW CREATE DATABASE; SHOW COLUMNS has it in Table
+	Table     Name
+	Pattern   string // after LIKE, or the key of TBLPROPERTIES and CONF; empty if there is none
+	Sorted    bool   // SHOW SORTED COLUMNS
+	Extended  bool   // SHOW EXTENDED TABLES
+	TableType string // SHOW TABLES WHERE table_type =
 
 	// The clauses of SHOW PARTITIONS.
 	Partition PartitionSpec

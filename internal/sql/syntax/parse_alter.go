@@ -91,6 +91,9 @@ func (p *parser) alterAction(a *AlterTable) AlterAction {
 	case "concatenate":
 		return &Concatenate{}
 	case "update":
+		if p.accept("columns") {
+			return &UpdateColumns{Cascade: p.cascade()}
+		}
 		return p.updateStatistics()
 	}
 	return p.alterNot()

@@ -53,6 +53,9 @@ func (p *parser) createTable(t *CreateTable) Statement {
 	t.RowFormat, t.FileFormat = p.rowFormat(), p.storedAs()
 	t.Location, t.Properties = p.strAfter("location"), p.propertiesAfter("tblproperties")
 	if t.Like == nil && p.accept("as") {
+		if t.Columns != nil {
+			fail(t.Columns[0].Pos, "CREATE TABLE … AS takes its columns from the query; name them there, or create the table and INSERT")
+		}
 		t.As = p.query()
 	}
 	return t

@@ -11,7 +11,12 @@ func (p *parser) show(start Start) Statement {
 	case "databases", "schemas":
 		s.Kind, s.Pattern = ShowDatabases, p.showPattern()
 	case "tables", "views":
-		s.Database, s.Pattern = p.showDatabase(), p.showPattern()
+		if s.Database = p.showDatabase(); word == "tables" && p.accept("where") {
+			p.expect("table_type", "=")
+			s.TableType = p.str()
+		} else {
+			s.Pattern = p.showPattern()
+		}
 	case "functions", "conf":
 		s.Pattern = p.showPattern()
 	case "columns":

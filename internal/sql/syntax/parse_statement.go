@@ -121,7 +121,10 @@ func (p *parser) partitionValues(operators []string) PartitionSpec {
 		case p.peek(0).is("-"):
 			v.Expr = p.signedLiteral(p.pos())
 		default:
-			v.Expr = p.expr()
+			v.Expr = p.primary()
+		}
+		if v.Op != "" && p.peek(0).isAny("-", "/", ":") {
+			fail(v.Pos, "the value of partition column %q needs quotes, as in %[1]s='2024-12-31'", v.Column)
 		}
 		if literal, ok := v.Expr.(*Literal); ok {
 			if v.Value = literal.Text; literal.Kind == NullLiteral {

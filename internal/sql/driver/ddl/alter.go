@@ -167,6 +167,11 @@ func (e *Env) alterStorage(t *catalog.Table, d *catalog.Descriptor, parameters m
 		if setBuckets(d, action.Buckets); d.Buckets > 0 && len(d.BucketColumns) == 0 {
 			return Refuse(s, "%s has no bucket columns; use CLUSTERED BY (…) INTO %d BUCKETS", t, d.Buckets)
 		}
+	case *syntax.UpdateColumns: // d has the schema's columns since it was read, and only needs storing
+		if registry.Container(d.InputFormat) != "AVRO" {
+			return Refuse(s, "%s has no schema outside the catalog; UPDATE COLUMNS is for Avro tables", t)
+		}
+		return t.CheckUsable()
 	case *syntax.NotSorted:
 		d.SortColumns = nil
 	case *syntax.SetColumnStatistics:

@@ -25,6 +25,8 @@ func SameColumns(a, b []catalog.Column) bool {
 
 func cascades(action syntax.AlterAction) bool {
 	switch action := action.(type) {
+	case *syntax.UpdateColumns:
+		return action.Cascade
 	case *syntax.AddColumns:
 		return action.Cascade
 	case *syntax.ChangeColumn:

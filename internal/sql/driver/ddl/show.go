@@ -90,11 +90,11 @@ func (e *Env) showTables(ctx context.Context, s *syntax.Show) (*Listing, error) 
 		return nil, err
 	}
 	names, err := e.Catalog.Tables(ctx, database)
-	if names = Matching(names, s.Pattern); err != nil || s.Kind == syntax.ShowTables && !s.Extended {
+	if names = Matching(names, s.Pattern); err != nil || s.Kind == syntax.ShowTables && !s.Extended && s.TableType == "" {
 		return List("tab_name", names...), err
 	}
 	l := List("tab_name")
-	if s.Kind == syntax.ShowTables {
+	if s.Kind == syntax.ShowTables && s.Extended {
 		l.Columns = append(l.Columns, "table_type")
 	}
 	for _, name := range names {
@@ -103,13 +103,14 @@ func (e *Env) showTables(ctx context.Context, s *syntax.Show) (*Listing, error) 
 		case errors.Is(err, catalog.ErrNotFound):
 		case err != nil:
 			return nil, err
-		case s.Kind == syntax.ShowTables:
+		case s.TableType != "" && !strings.EqualFold(s.TableType, string(t.Kind)):
+		case s.Kind == syntax.ShowTables && s.Extended:
 			l.add(name, string(t.Kind))
 		case s.Kind == syntax.ShowTableExtended:
 			if err := e.addStatus(ctx, l, t, s); err != nil {
 				return nil, err
 			}
-		case t.IsView():
+		case s.Kind == syntax.ShowTables, t.IsView():
 			l.add(name)
 		}
 	}

@@ -157,7 +157,9 @@ func (w *Warehouse) ScratchPath() (fs.Path, error) {
 }
 
 // IsScratch reports whether p is among the session's scratch files, which never go to the trash.
-func (w *Warehouse) IsScratch(p fs.Path) bool { return w.scratch.FS != nil && w.scratch.Contains(p) }
+func (w *Warehouse) IsScratch(p fs.Path) bool {
+	return w.scratch.FS != nil && p.FS != nil && w.scratch.Contains(p)
+}
 
 // Precious reports whether dir holds much more than one table could, so that it must never be emptied or dropped.
 func (w *Work) Precious(dir fs.Path) bool {
