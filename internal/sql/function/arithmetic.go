@@ -42,33 +42,28 @@ func arithmeticOperators() []Func {
 
 // arithmetic is a binary operator over numbers.
 type arithmetic struct {
-	integer      func(env *Env, result *types.Type) Kernel // nil if integers become doubles
-	float        func(out *vector.Vector, a, b []float64)
-	decimalType  func(a, b *types.Type) *types.Type
-	decimal      func(env *Env, a, b, result *types.Type) Kernel
-	neverTooWide bool
+	integer     func(env *Env, result *types.Type) Kernel // nil if integers become doubles
+	float       func(out *vector.Vector, a, b []float64)
+	decimalType func(a, b *types.Type) *types.Type
+	decimal     func(env *Env, a, b, result *types.Type) Kernel
+	integersFit bool // an integer result never overflows
 }
 
 func (op arithmetic) resolver() scalarResolver {
 	operand := param{from: numbers | texts}
 	return typed(func(c *call) scalarResolver {
 		a, b := numberType(c.args[0].Type, c.args[1].Type), numberType(c.args[1].Type, c.args[0].Type)
-		var fails traits
-		if !c.env.WrapOverflow && !op.neverTooWide {
-			fails = canFail
-		}
+		failsIf := func(mayOverflow bool) traits { return canFail * traits(vector.Bit(mayOverflow && !c.env.WrapOverflow)) }
 		t := widerNumber(a, b)
 		switch {
 		case t.Kind == types.KindDecimal:
 			a, b = decimalOperand(c.args[0], a), decimalOperand(c.args[1], b)
-			if t = op.decimalType(a, b); t.Precision < types.MaxPrecision {
-				fails = 0
-			}
-			return returns(t, as(a), as(b)).with(fails).byKernel(func(c *call) Kernel { return op.decimal(c.env, a, b, t) })
+			t = op.decimalType(a, b)
+			return returns(t, as(a), as(b)).with(failsIf(t.Precision == types.MaxPrecision)).byKernel(func(c *call) Kernel { return op.decimal(c.env, a, b, t) })
 		case op.integer == nil:
 			t = types.Double
 		case t.IsInteger():
-			return returns(t, as(t), as(t)).with(fails).byKernel(func(c *call) Kernel { return op.integer(c.env, t) })
+			return returns(t, as(t), as(t)).with(failsIf(!op.integersFit)).byKernel(func(c *call) Kernel { return op.integer(c.env, t) })
 		}
 		return returns(t, as(t), as(t)).byKernel(func(*call) Kernel { return loopKernel(op.floatLoop) })
 	}, operand, operand)
@@ -218,9 +213,9 @@ func remainder(signOfDivisor bool) arithmetic {
 			}
 			nullWhereZero(out, b)
 		},
-		decimalType:  func(a, b *types.Type) *types.Type { return remainderType(a, b, signOfDivisor) },
-		decimal:      func(env *Env, a, b, result *types.Type) Kernel { return decimalRemainder(env, a, b, signOfDivisor) },
-		neverTooWide: true,
+		decimalType: func(a, b *types.Type) *types.Type { return remainderType(a, b, signOfDivisor) },
+		decimal:     func(env *Env, a, b, result *types.Type) Kernel { return decimalRemainder(env, a, b, signOfDivisor) },
+		integersFit: true,
 	}
 }
 

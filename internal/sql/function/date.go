@@ -29,12 +29,15 @@ func dateFunctions() []Func {
 			Doc:    "The months from one time to another: whole if both are on the same or the last day of the month, else with 31-day months, to eight places.",
 			scalar: returns(types.Double, aTimestamp, aTimestamp, optional(aBoolean)).by(monthsBetween)},
 		{Name: "last_day", Usage: "last_day(date)", Doc: "The last day of the month, as text.", Examples: shows("last_day('2024-02-03')", "2024-02-29"),
-			scalar: returns(types.String, aDate).by(func(r *row) { r.setDateText(lastDay(r.int(0))) })},
+			scalar: returns(types.String, aDate).byNew(func(*call) step {
+				ends := &dayCache{compute: lastDay}
+				return func(r *row) { r.setDateText(ends.get(r.int(0))) }
+			})},
 		{Name: "next_day", Usage: "next_day(date, weekday)", Doc: "The first later date on a weekday, named by two, three or all of its letters; as text.",
 			Examples: shows("next_day('2024-01-01', 'MO')", "2024-01-08"), scalar: returns(types.String, aDate, aText).by(nextDay)},
 		{Name: "trunc", Usage: "trunc(date, unit), trunc(x[, places])", Examples: shows("trunc('2024-05-06', 'Q'), trunc(-1.99d, 1), trunc(12.59, 1)", "2024-04-01\t-1.9\t12.5"),
 			Doc: "The first day of the month (MM, MON, MONTH), quarter (Q, QUARTER) or year (YY, YYYY, YEAR), as text; or a number with its further digits dropped.",
-			scalar: overloads(returns(types.String, aDate, aText).by(truncateDate),
+			scalar: overloads(returns(types.String, aDate, aText).byNew(truncateDate),
 				typed(func(*call) scalarResolver { return towardZero.toPlaces() }, param{from: numbers}, optional(anInteger)))},
 		{Name: "from_utc_timestamp", Usage: "from_utc_timestamp(time, zone)", Doc: "What clocks in the zone show when those in UTC show the time.",
 			Examples: shows("from_utc_timestamp('2024-07-01 12:00:00', 'Europe/Paris')", "2024-07-01 14:00:00"), scalar: shiftZone(types.ToWallClock)},
@@ -119,16 +122,22 @@ func startOfMonths(days int64, months int) int64 {
 	return types.Days(year, month-int(uint8(month-1)%uint8(months)), 1)
 }
 
-func truncateDate(r *row) {
-	switch r.text(1) {
-	case "MM", "MON", "MONTH":
-		r.setDateText(startOfMonths(r.int(0), 1))
-	case "Q", "QUARTER":
-		r.setDateText(startOfMonths(r.int(0), 3))
-	case "YY", "YYYY", "YEAR":
-		r.setDateText(startOfMonths(r.int(0), 12))
-	default:
-		r.setNull()
+func truncateDate(*call) step {
+	startsOf := func(months int) *dayCache {
+		return &dayCache{compute: func(days int64) int64 { return startOfMonths(days, months) }}
+	}
+	months, quarters, years := startsOf(1), startsOf(3), startsOf(12)
+	return func(r *row) {
+		switch r.text(1) {
+		case "MM", "MON", "MONTH":
+			r.setDateText(months.get(r.int(0)))
+		case "Q", "QUARTER":
+			r.setDateText(quarters.get(r.int(0)))
+		case "YY", "YYYY", "YEAR":
+			r.setDateText(years.get(r.int(0)))
+		default:
+			r.setNull()
+		}
 	}
 }
 
@@ -199,25 +208,45 @@ func datePartFunctions() []Func {
 	}
 }
 
-// ofDate remembers its results, as a column seldom spans more than a few thousand days.
+// dayCache remembers a function of a day, as a column seldom spans more than a few thousand of them.
+type dayCache struct {
+	compute func(days int64) int64
+	known   []dayResult
+}
+
+type dayResult struct{ days, result int32 }
+
+func (c *dayCache) get(days int64) int64 {
+	if at := int(days & (cachedDays - 1)); at < len(c.known) && int64(c.known[at].days) == days {
+		return int64(c.known[at].result)
+	}
+	return c.load(days)
+}
+
+const cachedDays = 4096
+
+func (c *dayCache) load(days int64) int64 {
+	if c.known == nil {
+		c.known = make([]dayResult, cachedDays)
+		c.load(0) // the other zero entries are not in day 0's slot, so they never match
+	}
+	result := c.compute(days)
+	if days == int64(int32(days)) && result == int64(int32(result)) {
+		c.known[days&(cachedDays-1)] = dayResult{int32(days), int32(result)}
+	}
+	return result
+}
+
+func (c *dayCache) getAll(out, days []int64) {
+	for i, day := range days[:len(out)] {
+		out[i] = c.get(day)
+	}
+}
+
 func ofDate(part func(days int64) int) scalarResolver {
-	const slots = 4096
-	type entry struct{ days, part int32 }
 	return returns(types.Int, aDate).byKernel(func(*call) Kernel {
-		var known *[slots]entry
-		return loopKernel(func(out *vector.Vector, args []*vector.Vector) {
-			if known == nil {
-				known = &[slots]entry{{0, int32(part(0))}} // the other zero entries are not in day 0's slot, so they never match
-			}
-			results, known := out.Ints, known
-			for i, days := range args[0].Ints[:len(results)] {
-				if e := &known[days&(slots-1)]; int64(e.days) == days {
-					results[i] = int64(e.part)
-				} else if results[i] = int64(part(days)); days == int64(int32(days)) {
-					*e = entry{int32(days), int32(results[i])}
-				}
-			}
-		})
+		parts := &dayCache{compute: func(days int64) int64 { return int64(part(days)) }}
+		return loopKernel(func(out *vector.Vector, args []*vector.Vector) { parts.getAll(out.Ints, args[0].Ints) })
 	})
 }
 

@@ -39,8 +39,8 @@ func conditionalFunctions() []Func {
 		{Name: "if", Usage: "if(condition, a, b)", Doc: "a if the condition is true, and b if it is false or NULL.", Examples: shows("if(NULL, 1, 2)", "2")},
 		{Name: "coalesce", Aliases: []string{"nvl"}, Usage: "coalesce(a, ...)", Doc: "The first argument that is not NULL.", Examples: shows("coalesce(NULL, 4, 5)", "4")},
 		{Name: "nullif", Usage: "nullif(a, b)", Doc: "NULL if a equals b, and otherwise a.", Examples: shows("nullif('-', '-')", "NULL")},
-		{Name: "greatest", Usage: "greatest(a, b, ...)", Doc: "The largest argument; NULL if any is.", Examples: shows("greatest(1, 2.5, 2)", "2.5"), scalar: extremeArgument(1)},
-		{Name: "least", Usage: "least(a, b, ...)", Doc: "The smallest argument; NULL if any is.", Examples: shows("least('b', 'a'), least(1, NULL)", "a\tNULL"), scalar: extremeArgument(-1)},
+		{Name: "greatest", Usage: "greatest(a, b, ...)", Doc: "The largest argument; NULL if any is.", Examples: shows("greatest(1, 2.5, 2), greatest(1e0, -1)", "2.5\t1.0"), scalar: extremeArgument(1)},
+		{Name: "least", Usage: "least(a, b, ...)", Doc: "The smallest argument; NULL if any is.", Examples: shows("least('b', 'a'), least(3, -2), least(1, NULL)", "a\t-2\tNULL"), scalar: extremeArgument(-1)},
 		{Name: "assert_true", Usage: "assert_true(condition)", Doc: "Fails the query unless the condition is true, and otherwise gives NULL.",
 			Examples: shows("assert_true(1 < 2)", "NULL"),
 			scalar: returns(types.Void, aBoolean).with(seesNulls | canFail | volatile).by(func(r *row) {
@@ -108,11 +108,16 @@ func extremeArgument(direction int) scalarResolver {
 		if err != nil {
 			return refuse(c.errorf("%w", err))
 		}
-		return returns(t, repeated(as(t))).byKernel(func(*call) Kernel { return extremeKernel(direction) })
+		return returns(t, repeated(as(t))).byKernel(func(*call) Kernel { return extremeKernel(t, direction) })
 	}, primitive, repeated(primitive))
 }
 
-func extremeKernel(direction int) Kernel {
+func extremeKernel(t *types.Type, direction int) Kernel {
+	if t.Layout() == types.LayoutInt {
+		return loopKernel(func(out *vector.Vector, args []*vector.Vector) {
+			extremeInts(out.Ints, args, -int64(vector.Bit(direction < 0)))
+		})
+	}
 	return stepKernel(func(r *row) {
 		best := r.args[0]
 		for _, arg := range r.args[1:] {
@@ -124,13 +129,19 @@ func extremeKernel(direction int) Kernel {
 	}, 0)
 }
 
-// setFrom sets a primitive result to row i of v, which is not NULL.
+// extremeInts takes the greatest of each row, or the least if flip is all ones.
+func extremeInts(out []int64, args []*vector.Vector, flip int64) {
+	copy(out, args[0].Ints)
+	for _, arg := range args[1:] {
+		map2(out, out, arg.Ints, func(a, b int64) int64 { return max(a^flip, b^flip) ^ flip })
+	}
+}
+
+// setFrom sets the result to row i of v, which is not NULL and is primitive but not an integer.
 func (r *row) setFrom(v *vector.Vector, i int) {
 	switch v.Type.Layout() {
 	case types.LayoutBool:
 		r.setBool(v.Bools[i])
-	case types.LayoutInt:
-		r.setInt(v.Ints[i])
 	case types.LayoutFloat:
 		r.setFloat(v.Floats[i])
 	case types.LayoutWide:

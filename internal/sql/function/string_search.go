@@ -217,7 +217,7 @@ func appendWords(words *vector.Vector, s string) {
 	start, previous := -1, ' '
 	for i, c := range s + " " {
 		next, _ := utf8.DecodeRuneInString(s[min(i+utf8.RuneLen(c), len(s)):])
-		inWord := unicode.In(c, unicode.Letter, unicode.Digit, unicode.Mark) ||
+		inWord := unicode.IsLetter(c) || unicode.IsDigit(c) || c > unicode.MaxLatin1 && unicode.IsMark(c) ||
 			unicode.IsLetter(previous) && unicode.IsLetter(next) && strings.ContainsRune(`-_'".`, c) ||
 			unicode.IsDigit(previous) && unicode.IsDigit(next) && strings.ContainsRune(`,.'"`, c)
 		if inWord && start < 0 {
