@@ -49,6 +49,7 @@ func TestMetastorePassesTheCatalogSuite(t *testing.T) {
 
 // Each engine makes the same tables, and both must then find the same rows in all of them.
 func TestHiveAndWeShareTables(t *testing.T) {
+	skipIfSecure(t) // Hive's own jobs would need Hadoop's native library
 	u := newWarehouseUser(t)
 	u.put("source/data", "1,fig,1.50,a/b\n2,茶,\\N,a/b\n3,,-0.25,9:30\n4,yam,7,\\N\n")
 	u.howdah(fmt.Sprintf(`CREATE EXTERNAL TABLE source (n INT, s STRING, d DECIMAL(5,2), k STRING)
