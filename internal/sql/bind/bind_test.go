@@ -42,11 +42,11 @@ func bindQuery(t *testing.T, env *Env, text string) (*Result, error) {
 }
 
 func TestResultColumns(t *testing.T) {
-	result, err := bindQuery(t, newEnv(t), "SELECT x.*, a + 1L, x.s, 1 AS `_c6`, NULL FROM t x")
+	result, err := bindQuery(t, newEnv(t), "SELECT x.*, a + 1L, x.s, 1 AS `_c4`, NULL FROM t x")
 	if err != nil {
 		t.Fatal(err)
 	}
-	const want = "[{a x int} {s x string} {day x date} {_c3  bigint} {s  string} {_c6  int} {_c6_1  void}]"
+	const want = "[{a x int} {s x string} {day x date} {_c1  bigint} {s  string} {_c4  int} {_c4_1  void}]"
 	if got := fmt.Sprint(result.Columns); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

@@ -35,22 +35,23 @@ func (b *binder) callExpr(in place, c *syntax.Call) plan.Expr {
 	if e := b.form(in, c, args); e != nil {
 		return e
 	}
-	if isArithmetic(c) {
+	if len(args) == 2 && len(c.Args) == 2 && slices.Contains([]string{"+", "-", "*", "/", "%"}, c.Name) {
 		b.keepIntegerWidth(c, args)
 	}
 	return b.call(c, c.Name, args...)
 }
 
-func isArithmetic(e syntax.Expr) bool {
+// isComputed reports whether e is a call, other than of a sign or a cast.
+func isComputed(e syntax.Expr) bool {
 	c, ok := e.(*syntax.Call)
-	return ok && len(c.Args) == 2 && slices.Contains([]string{"+", "-", "*", "/", "%"}, c.Name)
+	return ok && castFunction(c.Name) == nil && (len(c.Args) != 1 || !slices.Contains([]string{"+", "-", "positive", "negative"}, c.Name))
 }
 
-// keepIntegerWidth makes an operand such as 60*60 count as a whole int beside a decimal. Once folded
+// keepIntegerWidth makes an operand such as 60*60 or datediff(…) count as a whole int beside a decimal. Once folded
 // it would pass for a literal, which counts only its digits, and a quotient would have too few places.
 func (b *binder) keepIntegerWidth(c *syntax.Call, args []plan.Expr) {
 	for i, arg := range args {
-		if len(args) == 2 && isArithmetic(c.Args[i]) && arg.ResultType().IsInteger() && args[1-i].ResultType().Kind == types.KindDecimal {
+		if isConstant(arg) && isComputed(c.Args[i]) && arg.ResultType().IsInteger() && args[1-i].ResultType().Kind == types.KindDecimal {
 			args[i] = b.unify(c, c.Name, []plan.Expr{arg, plan.Null(types.Decimal(1, 0))})[0]
 		}
 	}

@@ -88,7 +88,10 @@ func (env *Env) CheckConstraint(ctx context.Context, c syntax.Constraint, column
 			}
 		case syntax.DefaultValue:
 			if i := catalog.Index(columns, c.Columns[0]); i >= 0 {
-				e = b.convert(c.Expr, b.overColumns(c.Expr, nil, "DEFAULT"), columns[i])
+				value := b.overColumns(c.Expr, nil, "DEFAULT")
+				if e = b.convert(c.Expr, value, columns[i]); isNull(e) && !isNull(value) {
+					fail(c.Expr, "the default %s is no value of type %s", value, columns[i].Type)
+				}
 			}
 		}
 		return e

@@ -80,7 +80,7 @@ func (b *binder) selectItems(k *block, node plan.Node, s *syntax.Select, items [
 func (b *binder) selectList(k *block, items []syntax.SelectItem) {
 	in := k.place("the select list", noAliases)
 	k.aliases = make(map[string][]int, len(items))
-	for _, item := range items {
+	for i, item := range items {
 		if expanded := b.expand(in, item.Expr); expanded != nil {
 			k.addOutputs(expanded...)
 			continue
@@ -88,7 +88,7 @@ func (b *binder) selectList(k *block, items []syntax.SelectItem) {
 		o := output{at: item.Expr, expr: b.expr(in, item.Expr)}
 		switch len(item.Aliases) {
 		case 0:
-			o.name = k.defaultName(item.Expr)
+			o.name = k.defaultName(item.Expr, i)
 		case 1:
 			o.name = item.Aliases[0]
 		default:
@@ -105,15 +105,15 @@ func (k *block) addOutputs(outputs ...output) {
 	}
 }
 
-// defaultName names the next output, which has no alias.
-func (k *block) defaultName(e syntax.Expr) string {
+// defaultName names an item of the select list that has no alias. A star before it counts as one item.
+func (k *block) defaultName(e syntax.Expr, position int) string {
 	switch e := e.(type) {
 	case *syntax.Ident:
 		return e.Name
 	case *syntax.Field:
 		return e.Name
 	}
-	name := fmt.Sprint("_c", len(k.outputs))
+	name := fmt.Sprint("_c", position)
 	for k.aliases[name] != nil {
 		name += "_1"
 	}

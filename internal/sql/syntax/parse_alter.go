@@ -14,8 +14,19 @@ func (p *parser) alter(start Start) Statement {
 		return a
 	}
 	a.Partition = p.partitionSpec()
-	a.Action = p.alterAction(a)
+	pos := p.pos()
+	if a.Action = p.alterAction(a); a.View && !suitsView(a.Action) {
+		fail(pos, "ALTER VIEW changes only a view's name, properties, owner, partitions or query")
+	}
 	return a
+}
+
+func suitsView(action AlterAction) bool {
+	switch action.(type) {
+	case *Rename, *SetProperties, *UnsetProperties, *SetOwner, *AddPartitions, *DropPartitions, *SetQuery:
+		return true
+	}
+	return false
 }
 
 func (p *parser) alterDatabase(start Start) Statement {

@@ -53,8 +53,11 @@ func (p *parser) createTable(t *CreateTable) Statement {
 	t.RowFormat, t.FileFormat = p.rowFormat(), p.storedAs()
 	t.Location, t.Properties = p.strAfter("location"), p.propertiesAfter("tblproperties")
 	if t.Like == nil && p.accept("as") {
-		if t.Columns != nil {
-			fail(t.Columns[0].Pos, "CREATE TABLE … AS takes its columns from the query; name them there, or create the table and INSERT")
+		switch {
+		case t.Columns != nil, t.PartitionedBy != nil:
+			fail(t.Pos, "CREATE TABLE … AS takes its columns from the query, and PARTITIONED BY only their names; or create the table and INSERT")
+		case t.Buckets != nil:
+			fail(t.Buckets.Pos, "CREATE TABLE … AS cannot make buckets; create the table and INSERT")
 		}
 		t.As = p.query()
 	}
@@ -63,6 +66,9 @@ func (p *parser) createTable(t *CreateTable) Statement {
 
 func (p *parser) createView(v *CreateView) Statement {
 	v.IfNotExists, v.Name = p.ifNotExists(), p.name()
+	if v.IfNotExists && v.OrReplace {
+		fail(v.Pos, "a view takes OR REPLACE or IF NOT EXISTS, not both")
+	}
 	if p.at("(") {
 		v.Columns = parenList(p, func() ColumnDef {
 			return ColumnDef{Pos: p.pos(), Name: p.ident(), Comment: p.strAfter("comment")}
