@@ -22,7 +22,8 @@ class TopWord(MRJob):  # type: ignore[misc]  # mrjob has no annotations
         yield max(counted)
 
     def steps(self) -> list[MRStep]:
-        return [MRStep(mapper=self.split_words, combiner=self.add_some, reducer=self.add_all), MRStep(reducer=self.pick)]
+        count = MRStep(mapper=self.split_words, combiner=self.add_some, reducer=self.add_all)
+        return [count, MRStep(reducer=self.pick)]
 
 
 if __name__ == "__main__":
