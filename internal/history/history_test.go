@@ -140,7 +140,7 @@ func TestNoTextOfARecordHoldsAPassword(t *testing.T) {
 
 func TestAStatementIsSeenWhileItRunsAndOnceAfter(t *testing.T) {
 	t.Setenv("HOWDAH_HOME", t.TempDir())
-	statement := BeginStatement(nil, "ada/host_1", "SELECT 1")
+	statement := new(Queue).BeginStatement(nil, "ada/host_1", "SELECT 1")
 	statement.once.Do(statement.show)
 	if got := states(t, statement.store, false); !strings.HasSuffix(got, " RUNNING") {
 		t.Errorf("while it runs: %q", got)

@@ -21,6 +21,7 @@ func (r *Record) IsStatement() bool { return r.Stage != nil && r.Stage.Name == "
 // A Statement is an SQL statement under way. The nil Statement records nothing.
 type Statement struct {
 	store  *Store
+	queue  *Queue
 	record Record
 	timer  *time.Timer
 	once   sync.Once // the posting, which End forestalls or waits for
@@ -28,12 +29,12 @@ type Statement struct {
 }
 
 // BeginStatement notes that a statement has started. It returns nil if cfg keeps no history.
-func BeginStatement(cfg *conf.Conf, queryID, text string) *Statement {
+func (q *Queue) BeginStatement(cfg *conf.Conf, queryID, text string) *Statement {
 	store, err := Open(cfg)
 	if err != nil || !store.Enabled() {
 		return nil
 	}
-	s := &Statement{store: store}
+	s := &Statement{store: store, queue: q}
 	s.record.ID = jobspec.JobID(url.PathEscape(queryID)) // it holds a user's name, and will name a directory
 	s.record.User, s.record.State, s.record.Started = conf.User(), jobspec.Running, time.Now()
 	s.record.Stage = &jobspec.Stage{QueryID: queryID, Query: keepText(text)}
@@ -63,8 +64,8 @@ func (s *Statement) End(ctx context.Context, rows int64, err error) {
 			r.State = jobspec.Killed
 		}
 	}
-	_ = s.store.Add(r) // no statement fails for lack of history
-	if s.post != nil {
+	if s.queue.Add(s.store, r); s.post != nil {
+		s.queue.Flush() // first, or the statement would drop out of sight
 		_ = s.post.Close()
 	}
 }

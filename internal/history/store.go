@@ -41,18 +41,22 @@ func Open(cfg *conf.Conf) (*Store, error) {
 // Enabled reports whether jobs are to be recorded.
 func (s *Store) Enabled() bool { return s.size > 0 }
 
-// Add records a finished job.
-func (s *Store) Add(r *Record) error {
-	line, err := encode(r)
-	if err != nil {
-		return err
+// Add records finished jobs.
+func (s *Store) Add(records ...*Record) error {
+	var lines []byte
+	for _, r := range records {
+		line, err := encode(r)
+		if err != nil {
+			return err
+		}
+		lines = append(lines, line...)
 	}
 	log, err := s.openLog()
 	if err != nil {
 		return err
 	}
 	defer log.Close()
-	if _, err := log.Write(line); err != nil {
+	if _, err := log.Write(lines); err != nil {
 		return err
 	}
 	if info, err := log.Stat(); err != nil || info.Size() < s.size/2 {

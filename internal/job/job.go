@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/howdah-mr/howdah/internal/history"
 	"github.com/howdah-mr/howdah/internal/jobspec"
 )
 
@@ -31,6 +32,8 @@ type Job struct {
 	Console Console
 	// Observe, if set, is called by WaitForCompletion with the status: at first, five times a second, and at the end.
 	Observe func(*jobspec.Status)
+	// History, if set before submission, takes the job's record, which is otherwise written before the job is done.
+	History *history.Queue
 
 	cluster *Cluster
 	done    chan struct{}
@@ -73,7 +76,7 @@ func (j *Job) Submit(ctx context.Context) error {
 	j.spec, j.handle = spec, handle
 	go func() {
 		defer close(j.done)
-		track(&spec, handle)
+		track(&spec, handle, j.History)
 	}()
 	return nil
 }

@@ -16,7 +16,7 @@ const (
 
 // track keeps a job's history and heeds requests to stop it. It returns when the job has
 // ended. History is a convenience, so its errors, such as a read-only home, are not the job's.
-func track(spec *jobspec.Spec, handle jobspec.Handle) {
+func track(spec *jobspec.Spec, handle jobspec.Handle, queue *history.Queue) {
 	store, err := history.Open(spec.Conf)
 	if err != nil || !store.Enabled() {
 		<-handle.Done()
@@ -27,12 +27,13 @@ func track(spec *jobspec.Spec, handle jobspec.Handle) {
 	case <-time.After(history.PostAfter):
 		if post, err := store.NewPost(spec.ID); err == nil {
 			defer post.Close()
+			defer queue.Flush() // first, or the job would drop out of sight
 			attend(post, spec, handle)
 		}
 		<-handle.Done()
 	}
 	if status, err := handle.Status(context.Background()); err == nil {
-		_ = store.Add(history.NewRecord(spec, status))
+		queue.Add(store, history.NewRecord(spec, status))
 	}
 }
 

@@ -5,11 +5,17 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"time"
 )
 
 const (
 	// headroom is the least garbage that is worth a collection. The memory limit still holds.
 	headroom = 96 << 20
+	// A process that holds less than smallHeap, and takes longer than leisurely to make smallHeadroom
+	// of garbage, gets only that: collecting so seldom costs less than touching fresh pages.
+	smallHeap     = 8 << 20
+	smallHeadroom = 16 << 20
+	leisurely     = 40 * time.Millisecond
 	// The runtime takes a smaller live heap to be this large.
 	leastLiveHeap = 4 << 20
 )
@@ -19,16 +25,21 @@ const (
 // libraries, and does nothing if GOGC is set.
 func RelaxCollector() {
 	if os.Getenv("GOGC") == "" {
-		pace(0)
+		pace(0, smallHeadroom)
 	}
 }
 
 // pace sets when the next collection is due, and has itself called again after it.
-func pace(live uint64) {
-	debug.SetGCPercent(int(max(100, 100*headroom/max(live, leastLiveHeap))))
+func pace(live, room uint64) {
+	debug.SetGCPercent(int(max(100, 100*room/max(live, leastLiveHeap))))
+	started := time.Now()
 	runtime.AddCleanup(new(*byte), func(struct{}) {
 		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(sample)
-		pace(sample[0].Value.Uint64())
+		live, next := sample[0].Value.Uint64(), uint64(headroom)
+		if live < smallHeap && time.Since(started) > leisurely*time.Duration(room/smallHeadroom) {
+			next = smallHeadroom
+		}
+		pace(live, next)
 	}, struct{}{})
 }

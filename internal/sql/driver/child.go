@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/job"
 	"github.com/howdah-mr/howdah/internal/jobspec"
 	"github.com/howdah-mr/howdah/internal/platform"
 )
@@ -101,7 +102,9 @@ func RunPlan(ctx context.Context, file string, lifeline io.Reader, statuses io.W
 	defer engine.close()
 	encoder := gob.NewEncoder(statuses)
 	var sendErr error
-	if status, err := submit(ctx, engine.cluster, *spec, func(s *jobspec.Status) { sendErr = encoder.Encode(s) }); status == nil {
+	j := job.New(engine.cluster, *spec)
+	j.Observe = func(s *jobspec.Status) { sendErr = encoder.Encode(s) }
+	if status, err := j.WaitForCompletion(ctx); status == nil {
 		return err
 	}
 	return sendErr

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/howdah-mr/howdah/internal/conf"
-	"github.com/howdah-mr/howdah/internal/history"
 	"github.com/howdah-mr/howdah/internal/sql/bind"
 	"github.com/howdah-mr/howdah/internal/sql/driver/ddl"
 	"github.com/howdah-mr/howdah/internal/sql/syntax"
@@ -40,7 +39,7 @@ func (d *driver) ok() {
 func (s *Session) runSQL(ctx context.Context, at syntax.Pos, text string, undefined undefinedVariables, results Results) (err error) {
 	started := time.Now()
 	d := &driver{session: s, id: newQueryID(), at: at, results: results}
-	record := history.BeginStatement(s.conf, d.id, s.masked(text))
+	record := s.history.BeginStatement(s.conf, d.id, s.masked(text))
 	defer func() { record.End(ctx, d.fetched, s.maskedError(err)) }()
 	if bind.QuotedIdentifiers.Get(s.conf) == "standard" {
 		text = syntax.Requote(text)

@@ -84,7 +84,9 @@ func (t *mapRedTask) runJob(ctx context.Context, stage *plan.Stage) error {
 	if viaChild.Get(t.Conf) {
 		status, err = t.submitViaChild(ctx, spec)
 	} else {
-		status, err = submit(ctx, t.session.engine.cluster, spec, t.observer(spec.Stage.Name))
+		j := job.New(t.session.engine.cluster, spec)
+		j.Observe, j.History = t.observer(spec.Stage.Name), &t.session.history
+		status, err = j.WaitForCompletion(ctx)
 	}
 	if err != nil {
 		return err
@@ -96,13 +98,6 @@ func (t *mapRedTask) runJob(ctx context.Context, stage *plan.Stage) error {
 		t.written[stage.Output] = files
 	}
 	return err
-}
-
-// submit is Hive's ExecDriver.
-func submit(ctx context.Context, cluster *job.Cluster, spec jobspec.Spec, observe func(*jobspec.Status)) (*jobspec.Status, error) {
-	j := job.New(cluster, spec)
-	j.Observe = observe
-	return j.WaitForCompletion(ctx)
 }
 
 // define makes the job of a stage, and settles how many reducers it has and where it runs.

@@ -29,7 +29,7 @@ func (s *Session) Run(ctx context.Context, file, script string, results Results)
 
 // RunCommands is Run for a script that has been split.
 func (s *Session) RunCommands(ctx context.Context, commands []syntax.Command, results Results) error {
-	defer s.warehouse.Tidy()
+	defer s.catchUp()
 	for _, command := range commands {
 		err := s.execute(ctx, command, results)
 		if err == nil {
@@ -42,6 +42,12 @@ func (s *Session) RunCommands(ctx context.Context, commands []syntax.Command, re
 		s.console.warn(Report(err))
 	}
 	return nil
+}
+
+// catchUp does what a run of statements puts off, before anyone else is likely to look.
+func (s *Session) catchUp() {
+	s.warehouse.Tidy()
+	s.history.Flush()
 }
 
 // ReadScript returns the text of a local file or of a URI.
@@ -89,7 +95,7 @@ func (s *Session) execute(ctx context.Context, command syntax.Command, results R
 		}
 		return s.runSQL(ctx, command.Pos, text, undefined, results)
 	}
-	s.warehouse.Tidy()
+	s.catchUp()
 	return failure(command.Pos, codeCommand, s.runCommand(ctx, kind, args, results))
 }
 

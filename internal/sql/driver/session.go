@@ -21,6 +21,7 @@ import (
 	"github.com/howdah-mr/howdah/internal/catalog"
 	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/fs"
+	"github.com/howdah-mr/howdah/internal/history"
 	"github.com/howdah-mr/howdah/internal/jobspec"
 	"github.com/howdah-mr/howdah/internal/platform"
 	"github.com/howdah-mr/howdah/internal/sql/driver/warehouse"
@@ -61,7 +62,8 @@ type Session struct {
 	files     *fs.Resolver
 	warehouse *warehouse.Warehouse
 	env       *function.Env // made from conf when first needed
-	engine    *engine       // started by the first query
+	history   history.Queue
+	engine    *engine // started by the first query
 
 	database  string
 	variables map[string]string

@@ -99,7 +99,11 @@ func (e *Env) dropDatabase(ctx context.Context, s *syntax.Drop) error {
 			return Refuse(s.Name, "database %s is not empty (it has %s); add CASCADE to drop its tables too", name, tables[0])
 		}
 		for _, table := range tables {
-			if err := e.dropTable(ctx, name, table, false); err != nil && !errors.Is(err, catalog.ErrNotFound) {
+			t, err := e.Catalog.Table(ctx, name, table)
+			if err == nil {
+				err = e.dropTable(ctx, t, false)
+			}
+			if err != nil && !errors.Is(err, catalog.ErrNotFound) {
 				return err
 			}
 		}

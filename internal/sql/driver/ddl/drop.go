@@ -36,7 +36,7 @@ func (e *Env) drop(ctx context.Context, s *syntax.Drop) error {
 		return Refuse(s.Name, "%s is a %s, which DROP %s cannot drop", t, noun(t), s.Kind)
 	}
 	if err == nil {
-		err = e.dropTable(ctx, t.Database, t.Name, s.Purge)
+		err = e.dropTable(ctx, t, s.Purge)
 	}
 	if errors.Is(err, catalog.ErrNotFound) && MissingIsFine(e.Conf, s.IfExists) {
 		return nil
@@ -44,15 +44,13 @@ func (e *Env) drop(ctx context.Context, s *syntax.Drop) error {
 	return e.explainMissing(ctx, s.Name, err)
 }
 
-func (e *Env) dropTable(ctx context.Context, database, name string, purge bool) error {
+func (e *Env) dropTable(ctx context.Context, t *catalog.Table, purge bool) (err error) {
 	defer e.UnlockAll()
-	t, err := e.Catalog.Table(ctx, database, name)
 	var dir fs.Path
-	if err == nil && OwnsFiles(t) {
-		t, dir, err = e.LockTable(ctx, database, name, warehouse.Exclusive)
-	}
-	if err != nil {
-		return err
+	if OwnsFiles(t) {
+		if t, dir, err = e.LockTable(ctx, t.Database, t.Name, warehouse.Exclusive); err != nil {
+			return err
+		}
 	}
 	if !OwnsFiles(t) {
 		return e.Catalog.DropTable(ctx, t)

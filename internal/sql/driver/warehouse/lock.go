@@ -202,7 +202,10 @@ func await(ctx context.Context, done <-chan error, waiting func()) error {
 
 // Unchanged reports whether the catalog still has the tables just as they are.
 func (w *Warehouse) Unchanged(ctx context.Context, tables ...*catalog.Table) (bool, error) {
-	for _, t := range tables {
+	for i, t := range tables {
+		if slices.Contains(tables[:i], t) {
+			continue
+		}
 		current, err := w.Current(ctx, t)
 		if errors.Is(err, catalog.ErrNotFound) {
 			return false, nil
