@@ -1,0 +1,93 @@
+package driver
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/howdah-mr/howdah/internal/sql/syntax"
+)
+
+// errNeedsValues says that whether a statement parses depends on variables that are not given.
+var errNeedsValues = errors.New("the statement needs the values of its variables")
+
+func (u undefinedVariables) unchecked(at syntax.Pos) Finding {
+	return Finding{Pos: at, Verdict: Unchecked, Message: fmt.Sprintf(
+		"this cannot be checked without the value of ${%s}; give it with --hivevar or --hiveconf", strings.Join(u, "}, ${"))}
+}
+
+// A standIn takes the place of a reference, and is as long, so that columns stay right.
+type standIn struct{ first, fill, last string }
+
+// standIns are a name, a number, a string and nothing, each with a twin that parses alike.
+var standIns = [...][2]standIn{
+	{{"q", "q", "q"}, {"z", "z", "z"}},
+	{{"0", "0", "1"}, {"0", "0", "2"}},
+	{{"'", "q", "'"}, {"'", "z", "'"}},
+	{{" ", " ", " "}, {" ", " ", " "}},
+}
+
+// maxStandInTries bounds the parsing of one statement.
+const maxStandInTries = 2000
+
+// A template is a statement with references left in it.
+type template struct {
+	text   string
+	at     syntax.Pos
+	spans  [][2]int
+	chosen []int // for each span, an index of standIns
+}
+
+func (t *template) parse(twin int) (syntax.Statement, error) {
+	text := []byte(t.text)
+	for i, span := range t.spans {
+		s := standIns[t.chosen[i]][twin]
+		copy(text[span[0]:], s.first+strings.Repeat(s.fill, span[1]-span[0]-2)+s.last)
+	}
+	return syntax.Parse(string(text), t.at)
+}
+
+// parseWithStandIns parses text, in which references are open or plain text. For open ones it
+// seeks the stand-ins with which the parser gets furthest, and also returns the statement with their twins.
+func parseWithStandIns(text string, at syntax.Pos, open bool) (statement, twin syntax.Statement, err error) {
+	t := &template{text: text, at: at}
+	for start, end := findReference(text, 0); open && start >= 0; start, end = findReference(text, end) {
+		t.spans, t.chosen = append(t.spans, [2]int{start, end}), append(t.chosen, 0)
+	}
+	statement, err = t.parse(0)
+	swayed := false // some stand-in changed the error
+	for i := 0; err != nil && i < len(t.spans); i++ {
+		if i*len(standIns) > maxStandInTries {
+			return nil, nil, errNeedsValues
+		}
+		best, choices := 0, len(standIns)
+		if t.isQuoted(i) {
+			choices = 2 // a name or a number
+		}
+		for t.chosen[i] = 1; err != nil && t.chosen[i] < choices; t.chosen[i]++ {
+			other, otherErr := t.parse(0)
+			if otherErr == nil || isBefore(Place(err), Place(otherErr)) {
+				best, statement, err, swayed = t.chosen[i], other, otherErr, true
+			} else if otherErr.Error() != err.Error() {
+				swayed = true
+			}
+		}
+		t.chosen[i] = best
+	}
+	if err != nil && swayed {
+		return nil, nil, errNeedsValues
+	}
+	if err == nil && open {
+		twin, _ = t.parse(1)
+	}
+	return statement, twin, err
+}
+
+// isQuoted asks the splitter whether a span lies in a literal or a comment, where a semicolon ends nothing.
+func (t *template) isQuoted(i int) bool {
+	before := t.text[:t.spans[i][0]]
+	return len(syntax.Split("", before+"x;x")) == len(syntax.Split("", before+"x"))
+}
+
+func isBefore(a, b syntax.Pos) bool { return cmp.Or(a.Line-b.Line, a.Col-b.Col) < 0 }
