@@ -53,7 +53,7 @@ func Check(ctx context.Context, o Options, files ...string) ([]syntax.Pos, []Fin
 	resolver := platform.NewResolver(o.Conf)
 	defer resolver.Close()
 	c := &checker{Session: &Session{
-		options: o, console: &console{}, conf: o.Conf, files: resolver, warehouse: &warehouse.Warehouse{Conf: o.Conf},
+		options: o, console: &console{}, conf: o.Conf, files: resolver, warehouse: &warehouse.Warehouse{Conf: o.Conf, Files: resolver},
 		database: catalog.DefaultDatabase, variables: map[string]string{}, system: map[string]string{},
 		functions: o.Functions.Clone(), macros: map[string]*syntax.CreateMacro{},
 	}}

@@ -33,11 +33,16 @@ func (e *Env) CheckPart(ctx context.Context, part syntax.Node) error {
 // someColumns stands for the columns of a query or table that is out of sight.
 func someColumns() []catalog.Column { return []catalog.Column{{Name: "_c0", Type: types.String}} }
 
+// bareTable has no owner, as finding one would ask the warehouse's file system.
+func (e *Env) bareTable(name syntax.Name) *catalog.Table {
+	return &catalog.Table{Database: e.DatabaseOf(name), Name: name.Name, Kind: catalog.Managed, Parameters: map[string]string{}}
+}
+
 func (e *Env) checkCreate(ctx context.Context, s syntax.CreateTable) error {
-	t, err := e.newTable(s.Name, catalog.Managed)
-	if err != nil {
+	if err := checkName(s.Name, "table", s.Name.Name); err != nil {
 		return err
 	}
+	t := e.bareTable(s.Name)
 	columns := columnsOf(s.Columns)
 	if s.As != nil || s.Like != nil {
 		columns, s.PartitionNames, s.Buckets, s.Skew = someColumns(), nil, nil, nil
@@ -54,7 +59,7 @@ func (e *Env) checkCreate(ctx context.Context, s syntax.CreateTable) error {
 }
 
 func (e *Env) checkAlter(s *syntax.AlterTable) error {
-	t := &catalog.Table{Database: e.DatabaseOf(s.Name), Name: s.Name.Name, Parameters: map[string]string{}}
+	t := e.bareTable(s.Name)
 	switch s.Action.(type) {
 	case *syntax.SetProperties, *syntax.SetSerDe, *syntax.SetFileFormat:
 		if err := e.alterStorage(t, &t.Descriptor, t.Parameters, s); err != nil {
