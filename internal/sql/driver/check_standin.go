@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/howdah-mr/howdah/internal/sql/syntax"
 )
@@ -75,13 +77,26 @@ func parseWithStandIns(text string, at syntax.Pos, open bool) (statement, twin s
 		}
 		t.chosen[i] = best
 	}
-	if err != nil && swayed {
+	if err != nil && swayed && t.isNearReference(Place(err)) {
 		return nil, nil, errNeedsValues
 	}
 	if err == nil && open {
 		twin, _ = t.parse(1)
 	}
 	return statement, twin, err
+}
+
+// reach is how many words after a reference an error may still be due to its stand-in, as in a ${join} b ON.
+const reach = 2
+
+func (t *template) isNearReference(at syntax.Pos) bool {
+	return slices.ContainsFunc(t.spans, func(span [2]int) bool {
+		rest := t.text[span[1]:]
+		for range reach {
+			rest = strings.TrimLeftFunc(strings.TrimSpace(rest), func(r rune) bool { return !unicode.IsSpace(r) })
+		}
+		return !isBefore(at, t.at.After(t.text[:span[0]])) && !isBefore(t.at.After(t.text[:len(t.text)-len(rest)]), at)
+	})
 }
 
 // isQuoted asks the splitter whether a span lies in a literal or a comment, where a semicolon ends nothing.

@@ -24,3 +24,6 @@ func Walk(s Statement, visit func(part any)) {
 	}
 	walk(reflect.ValueOf(s))
 }
+
+// After returns the position that follows text, when text starts at p.
+func (p Pos) After(text string) Pos { return p.advance(text) }
