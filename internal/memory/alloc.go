@@ -1,33 +1,43 @@
 package memory
 
-import "unsafe"
+import (
+	"os"
+	"unsafe"
+)
 
 // hugePage is the size from which an allocation is worth backing with huge pages.
 const hugePage = 2 << 20
+
+// minPopulated is the size from which mapping an allocation's pages is worth a system call.
+const minPopulated = 64 << 10
 
 // Alloc returns n zeroed, 8-byte aligned elements, which must hold no pointers.
 // Large ones are backed by huge pages where the system has them: touching fresh
 // memory 4 KiB at a time otherwise costs more than copying into it.
 func Alloc[T any](n int) []T {
-	var element T
-	size := int(unsafe.Sizeof(element))
-	// Go aligns an allocation of 16 bytes or more to 8.
-	s := make([]T, n, max(n, 16/size))
-	if n*size >= hugePage {
-		adviseHugePages(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), n*size))
+	s, bytes := aligned[T](n)
+	if len(bytes) >= hugePage {
+		adviseHugePages(bytes)
 	}
 	return s
 }
 
-// AllocToFill returns n zeroed, 8-byte aligned bytes that the caller will fill at once and read in order.
-// Huge pages would gain little there, and in a virtual machine they are the ones that the host has
-// taken back, which cost ten times as much to touch. So it maps small pages, all in one call.
-func AllocToFill(n int) []byte {
-	b := make([]byte, n, max(n, 16))
-	if n >= hugePage {
-		populate(b)
+// Mapped returns n zeroed, aligned elements that will soon be used. It maps small pages in one call,
+// which is cheaper than a fault for each, and far cheaper than the two that a page takes if it is
+// read before it is written. In a virtual machine, huge pages are the ones that the host has taken back.
+func Mapped[T any](n int) []T {
+	s, bytes := aligned[T](n)
+	if len(bytes) >= minPopulated {
+		skip := -int(uintptr(unsafe.Pointer(&bytes[0]))) & (os.Getpagesize() - 1)
+		populate(bytes[skip:])
 	}
-	return b
+	return s
+}
+
+func aligned[T any](n int) (s []T, bytes []byte) {
+	size := int(unsafe.Sizeof(*new(T)))
+	s = make([]T, n, max(n, 16/max(size, 1))) // Go aligns an allocation of 16 bytes or more to 8
+	return s, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), n*size)
 }
 
 // Aligned reports whether b starts at a multiple of 8 bytes.

@@ -27,7 +27,7 @@ func (w *runWriter) start(need int) {
 		w.slab = nil
 		size := max(need, min(w.expected, maxSlab, 32*w.blockSize))
 		if w.out.store.held.TryGrow(int64(size)) {
-			w.slab, w.slabCost = memory.AllocToFill(size), size
+			w.slab, w.slabCost = memory.Mapped[byte](size), size
 		}
 	}
 	size := max(need, w.blockSize)

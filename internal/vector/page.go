@@ -3,6 +3,7 @@ package vector
 import (
 	"unsafe"
 
+	"github.com/howdah-mr/howdah/internal/memory"
 	"github.com/howdah-mr/howdah/internal/types"
 )
 
@@ -15,15 +16,12 @@ const pageAlignment = 8
 // Page encodes b. Its vectors should have been filled by Append, since all that their spans
 // may point into is written.
 func (b *Batch) Page() []byte {
-	page := appendCount(AlignedBytes(b.PageSize())[:0], b.Rows)
+	page := appendCount(memory.Mapped[byte](b.PageSize())[:0], b.Rows)
 	for _, c := range b.Columns {
 		page = c.appendTo(page)
 	}
 	return page
 }
-
-// AlignedBytes returns n bytes that a page may be read into.
-func AlignedBytes(n int) []byte { return asBytes(make([]uint64, padded(n)/pageAlignment))[:n] }
 
 // PageSize returns a close upper bound on the length of [Batch.Page].
 func (b *Batch) PageSize() int {

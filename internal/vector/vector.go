@@ -14,6 +14,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/howdah-mr/howdah/internal/memory"
 	"github.com/howdah-mr/howdah/internal/types"
 )
 
@@ -200,7 +201,7 @@ func reserve[T any](s []T, n int) []T {
 	if cap(s)-len(s) >= n {
 		return s
 	}
-	grown := make([]T, len(s), max(len(s)+n, 2*cap(s)))
+	grown := memory.Mapped[T](max(len(s)+n, 2*cap(s)))[:len(s)]
 	copy(grown, s)
 	return grown
 }

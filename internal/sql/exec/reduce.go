@@ -62,7 +62,7 @@ func (p *program) Reduce(t *task.Context) error {
 		}
 	}
 	if err == nil {
-		err = t.Parallel(len(workers), func(_, i int) error { return workers[i].operators[0].Flush() })
+		err = t.Parallel(len(workers), func(_, i int) error { return flush(workers[i].operators[:workers[i].lasting()]) })
 	}
 	return conclude(t, err, workers...)
 }
@@ -91,7 +91,7 @@ func (w *worker) reduceSorted() error {
 	if err != nil {
 		return err
 	}
-	return w.flush(0)
+	return flush(w.operators)
 }
 
 func (w *worker) buildReducer() (source plan.Node, wanted []plan.Column, err error) {
@@ -152,8 +152,18 @@ func (r *reducer) openSide(n *plan.Shuffled, wanted []plan.Column) error {
 	return err
 }
 
-// reduce runs one lane. No key is in two lanes, so every operator can then be emptied;
-// the sink stays open unless each of its files is known to be complete.
+// lasting returns how many operators, from the sink on, gather rows across lanes.
+func (w *worker) lasting() int {
+	if len(w.operators) == 1 && w.Stage.Files != nil {
+		return 0 // rows were shuffled by their dynamic partition, so a lane completes its files
+	}
+	if root, ok := w.Stage.Reduce.(*plan.Aggregate); ok && root.Phase == plan.PhasePartial {
+		return 2
+	}
+	return 1
+}
+
+// reduce runs one lane. No key is in two lanes, so the operators can then be emptied.
 func (r *reducer) reduce(blocks []shuffle.Block) error {
 	err := r.feed(func() error {
 		if r.join != nil {
@@ -164,10 +174,7 @@ func (r *reducer) reduce(blocks []shuffle.Block) error {
 	if err != nil {
 		return err
 	}
-	if len(r.operators) == 1 && r.Stage.Files != nil {
-		return r.flush(0) // rows were shuffled by their dynamic partition
-	}
-	return r.flush(1)
+	return flush(r.operators[r.lasting():])
 }
 
 func (r *reducer) side(side int, blocks []shuffle.Block) operator.Source {

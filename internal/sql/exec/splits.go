@@ -15,7 +15,9 @@ const (
 	// A map that writes files, or that needs a container, must have more to do to be worth it.
 	minCostlySplitBytes = 16 << 20
 	splitsPerCore       = 3
-	clusterSplits       = 16
+	// Each map that groups builds a table of its own, and shuffles all of it.
+	groupingSplitsPerCore = 2
+	clusterSplits         = 16
 
 	laneBytes = 6 << 20 // of a stage's input; its share of the shuffle then fits in the cache
 	minLanes  = 8
@@ -25,6 +27,9 @@ const (
 // splitSize aims at enough maps that no core waits long for the last of them.
 func (q *Query) splitSize(stage *plan.Stage, input int64, cluster bool) int64 {
 	count, least := int64(splitsPerCore*q.env.Cores.Size()), int64(minSplitBytes)
+	if root, ok := stage.Maps[0].Root.(*plan.Aggregate); ok && len(root.Keys) > 0 {
+		count = int64(groupingSplitsPerCore * q.env.Cores.Size())
+	}
 	if cluster {
 		count = clusterSplits
 	}

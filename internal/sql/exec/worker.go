@@ -122,7 +122,7 @@ func (w *worker) runMap(root plan.Node, wanted []plan.Column, pieces []jobspec.P
 	if err := w.feed(func() error { return w.read(source, wanted, pieces, w.head()) }); err != nil {
 		return err
 	}
-	return w.flush(0)
+	return flush(w.operators)
 }
 
 // feed runs the pipeline's source.
@@ -131,9 +131,9 @@ func (w *worker) feed(source func() error) error {
 	return unlessEnough(source())
 }
 
-// flush empties the operators, from the source's end down to the one at position last.
-func (w *worker) flush(last int) error {
-	for _, op := range slices.Backward(w.operators[last:]) {
+// flush empties operators, from the source's end on.
+func flush(operators []operator.Operator) error {
+	for _, op := range slices.Backward(operators) {
 		if err := unlessEnough(op.Flush()); err != nil {
 			return err
 		}

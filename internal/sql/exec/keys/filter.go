@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/howdah-mr/howdah/internal/memory"
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
 )
@@ -39,9 +40,9 @@ func NewFilter(t *types.Type, n int64, each func(visit func(*vector.Vector)) err
 		}
 	}
 	if f.exact {
-		f.words = make([]uint64, (size+63)/64)
+		f.words = memory.Mapped[uint64](int(size+63) / 64)
 	} else {
-		f.words = make([]uint64, 1<<bits.Len64(size/64))
+		f.words = memory.Mapped[uint64](1 << bits.Len64(size/64))
 	}
 	var p Probe
 	return f, each(func(v *vector.Vector) { f.add(&p, v) })

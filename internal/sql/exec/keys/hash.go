@@ -45,10 +45,11 @@ func hashColumn(hashes []uint64, c *vector.Vector) {
 			hashes[i] = mix(hashes[i], word)
 		}
 	case layout == types.LayoutBytes:
+		data := readable(c.Bytes, new([8]byte))
 		for i, s := range c.Spans[:len(hashes)] {
 			word := uint64(nullWord)
 			if len(nulls) == 0 || !nulls[i] {
-				word = textWord(c.Bytes, s)
+				word = textWord(data, s)
 			}
 			hashes[i] = mix(hashes[i], word)
 		}
@@ -94,7 +95,7 @@ func valueWord(v *vector.Vector, i int) uint64 {
 	case types.LayoutWide:
 		return mix(mix(0, uint64(v.Wides[i].Hi)), v.Wides[i].Lo)
 	case types.LayoutBytes:
-		return textWord(v.Bytes, v.Spans[i])
+		return textWord(readable(v.Bytes, new([8]byte)), v.Spans[i])
 	case types.LayoutList:
 		var h uint64
 		for row := v.Spans[i].Start; row < v.Spans[i].End(); row++ {
@@ -113,12 +114,17 @@ func mixFields(h uint64, v *vector.Vector, i int) uint64 {
 }
 
 // shortWord packs a string of under eight bytes, with a one bit above it that marks its length.
+// data must be [readable].
 func shortWord(data []byte, s vector.Span) uint64 {
-	mark := uint64(1) << (8 * s.Len & 63)
-	if tail := data[s.Start:]; len(tail) >= 8 {
-		return binary.LittleEndian.Uint64(tail)&(mark-1) | mark
+	mark, from := uint64(1)<<(8*s.Len&63), min(int(s.Start), len(data)-8)
+	return binary.LittleEndian.Uint64(data[from:])>>(8*(int(s.Start)-from)&63)&(mark-1) | mark
+}
+
+// readable returns data, copied to pad if it is too short to read a word from.
+func readable(data []byte, pad *[8]byte) []byte {
+	if len(data) >= len(pad) {
+		return data
 	}
-	var last [8]byte
-	copy(last[:], data[s.Start:s.End()])
-	return binary.LittleEndian.Uint64(last[:]) | mark
+	copy(pad[:], data)
+	return pad[:]
 }

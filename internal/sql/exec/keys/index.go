@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/howdah-mr/howdah/internal/memory"
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
 )
@@ -26,7 +27,7 @@ func NewIndex(columns []*vector.Vector, n int) *Index {
 	var ids []int32
 	var distinct int
 	if low, span, ok := intRange(columns); ok && span <= max(8*uint64(n), smallRange(n)) {
-		x.direct, x.low = make([]int32, span+2), low // the last entry stays free, for keys out of range
+		x.direct, x.low = memory.Mapped[int32](int(span)+2), low // the last entry stays free, for keys out of range
 		ids, distinct = x.numberDirectly(columns[0].Ints)
 	} else {
 		ids, distinct = x.numberByHash(columns, n)
@@ -80,14 +81,14 @@ func (x *Index) numberByHash(columns []*vector.Vector, n int) (ids []int32, dist
 
 // group sorts the rows by id, keeping their order within each.
 func (x *Index) group(ids []int32, distinct int) {
-	next := make([]int32, distinct+2)
+	next := memory.Mapped[int32](distinct + 2)
 	for _, id := range ids {
 		next[id+2]++
 	}
 	for i := 2; i < len(next); i++ {
 		next[i] += next[i-1]
 	}
-	x.rows = make([]int32, len(ids))
+	x.rows = memory.Mapped[int32](len(ids))
 	for row, id := range ids {
 		x.rows[next[id+1]] = int32(row)
 		next[id+1]++

@@ -66,12 +66,13 @@ func (t *Table) Reserve(n int) {
 	}
 	old := t.slots
 	log := bits.Len(uint(need - 1))
-	t.slots, t.shift = make([]slot, 1<<log), uint(64-log)
+	t.slots, t.shift = newSlots(log), uint(64-log)
 	for _, s := range old {
 		if s.id != 0 {
 			*t.find(s.word) = s
 		}
 	}
+	recycleSlots(old)
 }
 
 func (t *Table) home(word uint64) uint64 { return (word ^ word>>29) * golden >> (t.shift & 63) }

@@ -99,7 +99,7 @@ func packInts(words []uint64, values []int64, width uint) (highest uint64) {
 }
 
 func packTexts(words []uint64, c *vector.Vector, width uint) (highest uint64) {
-	misfit, longest, data := uint64(1)<<width-1, uint32(width-2)/8, c.Bytes
+	misfit, longest, data := uint64(1)<<width-1, uint32(width-2)/8, readable(c.Bytes, new([8]byte))
 	for i, s := range c.Spans[:len(words)] {
 		// Lengths are unpredictable, so this has no branch on them.
 		code := shortWord(data, vector.Span{Start: s.Start, Len: min(s.Len, longest)})

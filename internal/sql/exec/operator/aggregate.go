@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"math"
 	"slices"
 
 	"github.com/howdah-mr/howdah/internal/sql/exec/eval"
@@ -12,10 +13,12 @@ import (
 const (
 	// A partial aggregate starts over at this many groups, before its table outgrows the cache.
 	maxPartialGroups = 1 << 18
-	// It stops grouping altogether if by then it has kept more than this share of its rows,
+	// It stops grouping altogether if by then it has kept more than this share of its rows.
 	maxPartialYield = 0.5
-	// or nearly all of them a quarter of the way there.
-	hopelessYield = 0.95
+	// If nearly each of its first rows is a new group, it pauses, in case the input is short.
+	glanceGroups  = 1 << 12
+	hopelessYield = 0.985
+	pauseRows     = 1 << 19
 	// On clustered input it starts over much sooner.
 	minClusteredGroups = 1 << 11
 	maxClusteredYield  = 0.75
@@ -29,8 +32,9 @@ type aggregate struct {
 	picker *Picker
 	next   Push
 
-	seen     int  // rows since a partial aggregate last started over
-	separate bool // it has given up, and makes each row a group
+	seen     int // rows since a partial aggregate last started over
+	separate int // rows for which it is to make each row a group
+	glanced  bool
 	chosen   []int32
 }
 
@@ -117,7 +121,7 @@ func (a *aggregate) Push(b *vector.Batch) error {
 	keys := inputs[:len(a.groups.keyTypes)]
 	var ids []int32
 	before := a.groups.count()
-	if a.separate {
+	if a.separate > 0 {
 		ids = a.groups.separate(b.Rows)
 	} else {
 		ids = a.groups.find(keys, b.Rows)
@@ -131,7 +135,8 @@ func (a *aggregate) Push(b *vector.Batch) error {
 	switch {
 	case a.phase == plan.PhaseComplete:
 		return a.groups.spillIfFull()
-	case a.separate:
+	case a.separate > 0:
+		a.separate -= b.Rows
 		return a.groups.drain(keys, b.Rows, asStates, a.emit)
 	}
 	return a.restartIfDue(b.Rows, a.isClustered(ids, before))
@@ -171,12 +176,18 @@ func (a *aggregate) restartIfDue(rows int, clustered bool) error {
 	a.seen += rows
 	count, fits := a.groups.count(), a.groups.fits()
 	yield := float64(count) / float64(a.seen)
-	if full := count >= maxPartialGroups || count >= maxPartialGroups/4 && yield > hopelessYield; !full && fits && !clustered {
+	glance := !a.glanced && count >= glanceGroups
+	a.glanced = a.glanced || glance
+	switch full := count >= maxPartialGroups || !fits; {
+	case full && len(a.groups.keyTypes) > 0 && yield > maxPartialYield:
+		a.separate = math.MaxInt
+	case glance && yield > hopelessYield:
+		a.separate = pauseRows
+	case !full && !clustered:
 		return nil
 	}
-	a.separate = len(a.groups.keyTypes) > 0 && !clustered && yield > maxPartialYield
 	err := a.Flush()
-	if a.separate || !fits {
+	if a.separate == math.MaxInt || !fits {
 		a.groups.release()
 	}
 	return err

@@ -201,5 +201,6 @@ func (g *groups) closeSpill() {
 
 func (g *groups) close() {
 	g.closeSpill()
+	g.table.Recycle()
 	g.memory.Release()
 }

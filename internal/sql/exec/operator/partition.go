@@ -57,7 +57,7 @@ func (p *Pager) Scatter(b *vector.Batch, partitions []int32) error {
 
 func (p *Pager) add(partition int, b *vector.Batch, rows vector.Selection) error {
 	if p.buffers[partition] == nil {
-		p.buffers[partition] = vector.NewBatch(p.columns)
+		p.buffers[partition] = vector.SpareBatch(p.columns)
 		p.memory.Grow(int64(p.pageBytes))
 	}
 	buffer := p.buffers[partition]
@@ -87,7 +87,14 @@ func (p *Pager) Flush() error {
 }
 
 // Close gives back the buffers' memory.
-func (p *Pager) Close() { p.memory.Release() }
+func (p *Pager) Close() {
+	for _, buffer := range p.buffers {
+		if buffer != nil {
+			buffer.Recycle()
+		}
+	}
+	p.memory.Release()
+}
 
 // Spreader assigns rows to partitions by a hash of their keys.
 type Spreader struct {
