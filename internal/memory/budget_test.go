@@ -61,7 +61,7 @@ func TestFollowKeepsTheLimitUnlessOneIsSet(t *testing.T) {
 
 func TestAllocationsAreAligned(t *testing.T) {
 	for n := 1; n < 100; n++ {
-		if !Aligned(Alloc[byte](n)) || !Aligned(AllocToFill(n)) {
+		if !Aligned(Alloc[byte](n)) || !Aligned(Mapped[byte](n)) {
 			t.Fatalf("%d bytes are not aligned", n)
 		}
 	}
