@@ -60,6 +60,12 @@ SELECT i, draw(i, 'key', 5000000), word(skewed(i, 'tag', 1000000)), sometimes(i,
 FROM range(10000000) t(i)
 """
 
+# The first and third columns never repeat; half the rows share one value of the second.
+KEYS = """
+SELECT i * 2654435761 % 4294967311, if(i % 2 = 0, 0, i), 'name-' || i * 48271 % 2147483647, i % 1000
+FROM range(20000000) t(i)
+"""
+
 TEXT = "FORMAT csv, DELIMITER '\t', HEADER false, QUOTE ''"
 
 
@@ -80,6 +86,7 @@ def main() -> None:
         "users": (USERS, "part.tsv", TEXT),
         "access-log": (ACCESS_LOG, "part.log", TEXT),
         "books": (BOOKS, "part.txt", TEXT),
+        "keys": (KEYS, "part.tsv", TEXT),
         "numbers": (NUMBERS, "part.tsv", TEXT),
     }[name]
     db.sql(f"COPY ({query}) TO '{out / file}' ({options})")

@@ -57,7 +57,7 @@ def engines_for(workload: Workload, peers: str | None, earlier: Result | None) -
 def run(bench: Bench, workload: Workload, engine: str) -> dict[str, Timing]:
     """Runs one engine, and checks its answers against the first peer's, from this run or an earlier one."""
     print(f"running {workload.name} on {engine}", file=sys.stderr)
-    expected = answers.Expected(bench.directory / "answers" / f"{workload.name}.json")
+    expected = answers.Expected(bench.directory / "answers" / f"{workload.answers_of or workload.name}.json")
     timings = {}
     for case, measured in workload.run(bench, engine):
         if not measured.error and engine in workload.peers[:1]:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from html import escape
 from pathlib import Path
+from statistics import geometric_mean
 
 from harness.results import Comparison, Result, Results
 from harness.workload import HOWDAH, REPOSITORY
@@ -65,6 +66,9 @@ def table(results: Results) -> str:
                 ", ".join(f"{label(result, c)} {times(c.ratio)}" for c in others),
             ]
             lines.append("| " + " | ".join(cells) + " |")
+        elif (ours := result.timings[HOWDAH].values()) and not any(t.problem for t in ours):
+            mean, peak = geometric_mean(t.seconds for t in ours), max(t.peak_bytes for t in ours)
+            lines.append(f"| {result.title} | {duration(mean)} | | | | {megabytes(peak)} | |")
     return "\n".join(lines)
 
 

@@ -37,6 +37,7 @@ class Workload(ABC):
     title: str  # for the report
     peers: tuple[str, ...]  # all answers are checked against the first one's
     routine = True  # whether it runs when no workload is named
+    answers_of = ""  # without peers: the workload whose answers it must give
 
     @abstractmethod
     def run(self, bench: "Bench", engine: str) -> Iterator[tuple[str, Measurement]]:

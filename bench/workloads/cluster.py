@@ -23,10 +23,13 @@ Command = list[str | Path]
 class Case:
     name: str  # also that of the example that is howdah's program
     kind: str
-    java_class: str
+    java_command: str
 
 
-CASES = [Case("wordcount", "words", "WordCount"), Case("sort", "lines", "Sort")]
+CASES = [
+    Case("wordcount", "words", "WordCount"),
+    Case("sort", "lines", "Sort -Dmapreduce.reduce.memory.mb=2048"),  # with less, Hadoop's reducer runs out of heap
+]
 
 
 def java_programs(bench: Bench) -> str:
@@ -83,7 +86,7 @@ class ClusterJobs(Workload):
             for case in (c for c in CASES if bench.wants(c.name)):
                 subprocess.run([*files, "-put", text(bench, case.kind, SIZE), "/in"], check=True)
                 subprocess.run(["sync"], check=True)  # so that no engine pays for writing its input
-                program: Command = ["java", case.java_class]
+                program: Command = ["java", *case.java_command.split()]
                 if engine == HOWDAH:
                     program = [bench.build(f"./examples/{case.name}")]
                 result = measure([*inside, *program, "/in", "/out"])
