@@ -9,6 +9,10 @@ import (
 	"github.com/howdah-mr/howdah/internal/vector"
 )
 
+// A window holds at most one part in so many of the budget. Its further pages wait in the spill, which
+// leaves room for the operators around it.
+const heldShare = 16
+
 // rowStore holds the rows that a window still needs, numbered from the start of its
 // input. One partition may be larger than memory, so pages spill and are read through cursors.
 type rowStore struct {
@@ -39,7 +43,7 @@ func (s *rowStore) add(b *vector.Batch) error {
 	}
 	page.batch.Reset(0)
 	page.batch.Append(b, nil)
-	if size := page.batch.Size(); s.memory.TryGrow(size) {
+	if size := page.batch.Size(); s.memory.Size() < s.env.Budget.Limit()/heldShare && s.memory.TryGrow(size) {
 		page.size = size
 		return nil
 	}
