@@ -145,6 +145,14 @@ func (t *Table) CheckUsable() error {
 	return t.Unusable
 }
 
+// CheckWritable is [Table.CheckUsable] for a statement that adds files.
+func (t *Table) CheckWritable() error {
+	if t.Parameters["spark.sql.sources.schema.numBuckets"] != "" {
+		return fmt.Errorf("%s has Spark's buckets, so Spark could not read files that howdah adds; write to it with Spark", t)
+	}
+	return t.CheckUsable()
+}
+
 // Storage returns the layout of the files of partition p, or of the table itself if p is nil.
 // As in Hive, the partition's SerDe parameters are laid over the table's settings.
 func (t *Table) Storage(p *Partition) *format.Storage {

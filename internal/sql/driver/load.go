@@ -29,6 +29,9 @@ func (d *driver) load(ctx context.Context, s *syntax.Load) error {
 	if err != nil {
 		return err
 	}
+	if err := table.CheckWritable(); err != nil {
+		return ddl.Refuse(s, "%v", err)
+	}
 	sources, immovable, err := d.loadSources(s)
 	if err != nil {
 		return err
