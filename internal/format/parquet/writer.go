@@ -160,7 +160,7 @@ func (w *writer) Finish() error {
 			})
 		}
 		e.text(6, "howdah version 1.0.0 (build howdah)") // old readers ignore the statistics of any other form
-		if w.groups > 0 { // without an order for each leaf, readers ignore the statistics
+		if w.groups > 0 {                                // without an order for each leaf, readers ignore the statistics
 			e.list(7, thriftStruct, w.leaves)
 			for range w.leaves {
 				e.objectItem(func() { e.object(1, func() {}) })
