@@ -181,9 +181,6 @@ func (s *Scheduler) Wanted() int {
 // WantedByHost returns, for each host, how many pending maps have their input there.
 func (s *Scheduler) WantedByHost() map[string]int { return s.places.wanted() }
 
-// Avoids reports whether so many attempts have failed on a host that it gets no more.
-func (s *Scheduler) Avoids(host string) bool { return s.places.avoids(s.places.hosts[host]) }
-
 // Needs reports whether the job would lose work if the worker went away.
 func (s *Scheduler) Needs(workerID string) bool {
 	w := s.places.workers[workerID]

@@ -266,3 +266,28 @@ func (o *optimizer) matchOf(n *plan.Join) match {
 	}
 	return matchKeys(left.rows, right.rows, keys, share)
 }
+
+// rankLimit returns the greatest rank that condition lets through, or 0 if it sets no bound.
+func rankLimit(window *plan.Window, condition plan.Expr) int64 {
+	for _, c := range plan.Conjuncts(condition) {
+		test := callOf(c, "=", "<", "<=")
+		if test == nil {
+			continue
+		}
+		bound, ok := test.Args[1].(*plan.Literal)
+		if !ok || bound.Value.Null || !bound.Type.IsInteger() {
+			continue
+		}
+		limit := bound.Value.Int
+		if test.Name == "<" {
+			limit--
+		}
+		for _, call := range window.Calls {
+			// A dense rank bounds the rank only when it is 1.
+			if plan.Equal(test.Args[0], call.Column.Ref()) && (call.Name != "dense_rank" || limit == 1) {
+				return max(limit, 0)
+			}
+		}
+	}
+	return 0
+}

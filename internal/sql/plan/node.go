@@ -166,9 +166,6 @@ type Window struct {
 	PartitionBy []Expr
 	OrderBy     []SortKey
 	Calls       []WindowCall
-	// If positive, a filter above drops every row whose rank in its partition is
-	// greater, and no call looks at later rows. The optimizer sets it.
-	RankLimit int64
 }
 
 // WindowCall is an aggregate over a frame, or one of row_number, rank, dense_rank,
