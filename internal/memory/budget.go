@@ -76,6 +76,9 @@ func (r *Reservation) Grow(n int64) {
 	}
 }
 
+// TryHold grows the reservation to size bytes if it has fewer, and reports whether they fit.
+func (r *Reservation) TryHold(size int64) bool { return size <= r.Size() || r.TryGrow(size-r.Size()) }
+
 // Shrink gives back n bytes.
 func (r *Reservation) Shrink(n int64) { r.Grow(-n) }
 

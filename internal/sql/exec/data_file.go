@@ -73,7 +73,7 @@ func (s *fileSink) stayInBudget() error {
 	for _, f := range s.open {
 		buffered += f.writer.Buffered()
 	}
-	if buffered <= s.memory.Size() || s.memory.TryGrow(buffered-s.memory.Size()) {
+	if s.memory.TryHold(buffered) {
 		return nil
 	}
 	largest := slices.MaxFunc(s.open, func(a, b *dataFile) int { return cmp.Compare(a.writer.Buffered(), b.writer.Buffered()) })

@@ -73,7 +73,7 @@ func (g *groups) fits() bool {
 	for _, state := range g.states {
 		size += state.Size()
 	}
-	return size < maxHeldBytes && fit(g.memory, 2*size)
+	return size < maxHeldBytes && g.memory.TryHold(2*size)
 }
 
 // find returns the group of each of n rows, as accumulators take it.

@@ -98,7 +98,7 @@ func (j *Join) Run(left, right Source) error {
 	defer chunk.Release()
 	err := right(func(b *vector.Batch) error {
 		chunk.rows.Append(b, nil)
-		if size := 2*int64(chunk.rows.PageSize()) + indexBytesPerRow*int64(chunk.rows.Rows); size < maxHeldBytes && fit(chunk.memory, size) {
+		if size := 2*int64(chunk.rows.PageSize()) + indexBytesPerRow*int64(chunk.rows.Rows); size < maxHeldBytes && chunk.memory.TryHold(size) {
 			return nil
 		}
 		defer chunk.rows.Reset(0)

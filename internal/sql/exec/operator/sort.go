@@ -57,7 +57,7 @@ func (s *sort) Push(b *vector.Batch) error {
 	if s.limit > 0 && int64(s.held.Rows-topSlack)/2 > s.limit {
 		return s.keepBest()
 	}
-	if size := int64(s.held.PageSize()); size < maxColumnarBytes && fit(s.memory, 2*size) {
+	if size := int64(s.held.PageSize()); size < maxColumnarBytes && s.memory.TryHold(2*size) {
 		return nil
 	}
 	s.external = shuffle.NewSorter(s.env.Resources)

@@ -1,7 +1,6 @@
 package operator
 
 import (
-	"github.com/howdah-mr/howdah/internal/memory"
 	"github.com/howdah-mr/howdah/internal/shuffle"
 )
 
@@ -42,9 +41,4 @@ func (s *spill) close() {
 	if s != nil {
 		_ = s.store.Close() // nothing of it is wanted any more
 	}
-}
-
-// fit makes a reservation hold size bytes, and reports whether the budget allowed that.
-func fit(r *memory.Reservation, size int64) bool {
-	return size <= r.Size() || r.TryGrow(size-r.Size())
 }
