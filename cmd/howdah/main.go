@@ -12,5 +12,6 @@ import (
 
 func main() {
 	memory.RelaxCollector()
+	memory.UseHugePages()
 	os.Exit(cli.Main(os.Args))
 }

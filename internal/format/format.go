@@ -36,8 +36,8 @@ type Format interface {
 	Suffix(cfg *conf.Conf) string
 	// Check returns an error if the file's first bytes show it to be of another format.
 	Check(file fs.File) error
-	// Summarize returns what the file's footer says of the columns at some positions, or nil if the format has none.
-	Summarize(file fs.File, columns []int) (*Summary, error)
+	// Summarize returns what the file's footer says of the requested columns, or nil if the format has none.
+	Summarize(*Request) (*Summary, error)
 }
 
 // Summary describes a file, as a guide to planning.
@@ -66,6 +66,7 @@ type Request struct {
 	BatchSize     int      // a hint; 0 for the default
 	Conf          *conf.Conf
 	Problems      *Problems // where fields that do not parse are noted; may be nil
+	Footers       *Footers  // may be nil
 }
 
 // BatchRows returns the most rows that a batch should have.
@@ -111,6 +112,19 @@ type DictionaryReader interface {
 	// nil dictionary if this batch of the column is not coded. Column may still be
 	// called afterwards. The codes are valid until then, or until Next.
 	Codes(i int, rows vector.Selection) (*Dictionary, []int32, error)
+}
+
+// BlockReader is a [Reader] of a format that stores rows in large blocks.
+type BlockReader interface {
+	Reader
+	// Blocks lists those of the whole file that the request's bounds do not rule out. It comes before any Next.
+	Blocks() []Block
+}
+
+// A Block is a range of a file that holds some rows. It guides where a file is cut, and never what is read.
+type Block struct {
+	Start, Length, Rows int64
+	Divisible           bool // a piece that covers some of it reads that share of its rows
 }
 
 // Dictionary holds the values that codes stand for; a NULL row has the code of a NULL value.

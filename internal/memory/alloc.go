@@ -1,15 +1,12 @@
 package memory
 
-import (
-	"os"
-	"unsafe"
-)
+import "unsafe"
 
 // hugePage is the size from which an allocation is worth backing with huge pages.
 const hugePage = 2 << 20
 
-// minPopulated is the size from which mapping an allocation's pages is worth a system call.
-const minPopulated = 64 << 10
+// minMapped is the size from which an allocation is worth the attention of the heap's [frontier].
+const minMapped = 4 << 10
 
 // Alloc returns n zeroed, 8-byte aligned elements, which must hold no pointers.
 // Large ones are backed by huge pages where the system has them: touching fresh
@@ -22,14 +19,13 @@ func Alloc[T any](n int) []T {
 	return s
 }
 
-// Mapped returns n zeroed, aligned elements that will soon be used. It maps small pages in one call,
-// which is cheaper than a fault for each, and far cheaper than the two that a page takes if it is
-// read before it is written. In a virtual machine, huge pages are the ones that the host has taken back.
+// Mapped returns n zeroed, aligned elements that will soon be used, with their pages mapped. That is cheaper
+// than a fault for each page, and far cheaper than the two that a page takes if it is read before it is written.
 func Mapped[T any](n int) []T {
 	s, bytes := aligned[T](n)
-	if len(bytes) >= minPopulated {
-		skip := -int(uintptr(unsafe.Pointer(&bytes[0]))) & (os.Getpagesize() - 1)
-		populate(bytes[skip:])
+	if len(bytes) >= minMapped {
+		start := uintptr(unsafe.Pointer(&bytes[0]))
+		heap.reach(start, start+uintptr(len(bytes)), populate)
 	}
 	return s
 }

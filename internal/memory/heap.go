@@ -25,7 +25,7 @@ const (
 // libraries, and does nothing if GOGC is set.
 func RelaxCollector() {
 	if os.Getenv("GOGC") == "" {
-		pace(0, smallHeadroom)
+		pace(0, headroom)
 	}
 }
 

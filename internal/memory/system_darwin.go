@@ -1,6 +1,10 @@
 package memory
 
-import "golang.org/x/sys/unix"
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+)
 
 // systemLimit returns the machine's memory.
 func systemLimit() int64 {
@@ -13,4 +17,4 @@ func systemLimit() int64 {
 
 func adviseHugePages([]byte) {}
 
-func populate([]byte) {}
+func populate(_, _ uintptr, _ bool) time.Duration { return 0 }

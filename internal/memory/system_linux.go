@@ -5,6 +5,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -51,6 +52,12 @@ func adviseHugePages(b []byte) {
 	_ = unix.Madvise(b, unix.MADV_HUGEPAGE) // only advice
 }
 
-func populate(b []byte) {
-	_ = unix.Madvise(b, unix.MADV_POPULATE_WRITE) // failing that, pages come as they are touched
+// populate does not tell the scheduler of its calls, which are short: that would only wake threads to no purpose.
+func populate(start, end uintptr, huge bool) time.Duration {
+	began := time.Now()
+	if huge {
+		_, _, _ = unix.RawSyscall(unix.SYS_MADVISE, start, end-start, unix.MADV_HUGEPAGE)
+	}
+	_, _, _ = unix.RawSyscall(unix.SYS_MADVISE, start, end-start, unix.MADV_POPULATE_WRITE) // failing that, pages come as they are touched
+	return time.Since(began)
 }

@@ -6,7 +6,7 @@ import "github.com/howdah-mr/howdah/internal/types"
 // list elements are borrowed from src, so v is valid only as long as src is.
 // If rows ascend, src may be v itself.
 func (v *Vector) Gather(src *Vector, rows Selection) {
-	if src.HasNulls() {
+	if v.Coding.Book = nil; src.HasNulls() {
 		v.Nulls = Pick(v.Nulls, src.Nulls, rows)
 	} else {
 		v.Nulls = v.Nulls[:0]
@@ -95,12 +95,8 @@ func (v *Vector) AppendRange(src *Vector, start, end int) {
 // adopt copies in what v's spans from row first on point to in src, and repoints them.
 func (v *Vector) adopt(src *Vector, first int) {
 	spans := v.Spans[first:]
-	total := 0
-	for i := range spans {
-		if v.IsNull(first + i) {
-			spans[i] = Span{}
-		}
-		total += int(spans[i].Len)
+	for i := first; i < len(v.Nulls); i++ {
+		v.Spans[i].Len &= uint32(Bit(v.Nulls[i]) - 1)
 	}
 	if v.Type.Layout() == types.LayoutList {
 		for i, s := range spans {
@@ -111,22 +107,50 @@ func (v *Vector) adopt(src *Vector, first int) {
 		}
 		return
 	}
-	const word = 16 // a fixed-size move is much cheaper than a call to copy
-	at := len(v.Bytes)
-	if at+total > MaxBytes {
+	total, start, end := extent(spans)
+	if len(v.Bytes)+total*5/4 > MaxBytes {
 		panic(ErrTooLarge) // fails the task; operators spill long before their own buffers get here
 	}
-	to := reserve(v.Bytes, total+word)[:at+total+word]
+	if int(end-start) > total*5/4 {
+		v.Bytes = appendTexts(v.Bytes, src.Bytes, spans, total)
+		return
+	}
+	// The strings lie close together or, as in a dictionary, share their bytes.
+	shift := uint32(len(v.Bytes)) - start
+	for i := range spans {
+		spans[i].Start += shift
+	}
+	v.Bytes = appendAll(v.Bytes, src.Bytes[start:end])
+}
+
+// extent returns the total length of spans, and the least range that holds them all.
+//
+//go:noinline
+func extent(spans []Span) (total int, start, end uint32) {
+	start = MaxBytes
+	for _, s := range spans {
+		total, start, end = total+int(s.Len), min(start, s.Start), max(end, s.End())
+	}
+	return total, min(start, end), end
+}
+
+// appendTexts copies the total bytes that spans point to in from, and repoints them.
+func appendTexts(to, from []byte, spans []Span, total int) []byte {
+	const move = 32 // a fixed-size move is much cheaper than a call to copy
+	at := len(to)
+	to = reserve(to, total+move)[:at+total+move]
 	for i, s := range spans {
-		if from := src.Bytes[s.Start:]; s.Len <= word && len(from) >= word {
-			*(*[word]byte)(to[at:]) = [word]byte(from)
+		if text := from[s.Start:]; s.Len <= move && len(text) >= move {
+			head, tail := [move / 2]byte(text), [move / 2]byte(text[move/2:])
+			room := (*[move]byte)(to[at:])
+			*(*[move / 2]byte)(room[:]), *(*[move / 2]byte)(room[move/2:]) = head, tail
 		} else {
-			copy(to[at:], from[:s.Len])
+			copy(to[at:], text[:s.Len])
 		}
 		spans[i].Start = uint32(at)
 		at += int(s.Len)
 	}
-	v.Bytes = to[:at]
+	return to[:at]
 }
 
 // Grow appends n rows that are zero or empty, for the caller to set.

@@ -49,6 +49,7 @@ type Vector struct {
 	Spans    []Span    // LayoutBytes and LayoutList; they may overlap and come in any order
 	Bytes    []byte    // LayoutBytes; set it with Borrow, or grow it with append
 	Children []*Vector // one per field of the type
+	Coding   Coding
 
 	rows int // LayoutStruct only; other layouts have a slice to measure
 
@@ -79,7 +80,7 @@ func (v *Vector) Reset(n int) {
 	if v.borrowing {
 		v.Bytes, v.Children, v.borrowing = v.ownBytes, v.ownChildren, false
 	}
-	v.Nulls = v.Nulls[:0]
+	v.Nulls, v.Coding.Book = v.Nulls[:0], nil
 	switch v.Type.Layout() {
 	case types.LayoutBool:
 		v.Bools = Resize(v.Bools, n)
@@ -176,7 +177,7 @@ func Values[T Fixed](v *Vector) []T {
 // Resize returns a slice of n elements with arbitrary contents, in s's array if that is large enough.
 func Resize[T any](s []T, n int) []T {
 	if cap(s) < n {
-		return make([]T, n, max(n, 2*cap(s)))
+		return memory.Mapped[T](max(n, 2*cap(s)))[:n]
 	}
 	return s[:n]
 }

@@ -78,8 +78,13 @@ TEXT ·greatestAVX2(SB), NOSPLIT, $0-20
 	VPXOR Y0, Y0, Y0
 
 group:
-	VPMAXUD      (AX), Y0, Y0
-	ADDQ         $0x20, AX
+	VMOVDQU      (AX), Y1
+	VPMAXUD      32(AX), Y1, Y1
+	VMOVDQU      64(AX), Y2
+	VPMAXUD      96(AX), Y2, Y2
+	VPMAXUD      Y1, Y2, Y1
+	VPMAXUD      Y1, Y0, Y0
+	ADDQ         $0x00000080, AX
 	DECQ         CX
 	JNZ          group
 	VEXTRACTI128 $0x01, Y0, X1

@@ -49,10 +49,10 @@ func unpackGroups[T Integer](out []T, data []byte, width int, order Order) int {
 
 // greatestOfGroups returns the greatest of the first n codes.
 func greatestOfGroups(codes []int32) (greatest uint32, n int) {
-	if len(codes) < 8 || !cpu.X86.HasAVX2 {
+	if len(codes) < 32 || !cpu.X86.HasAVX2 {
 		return 0, 0
 	}
-	return greatestAVX2(&codes[0], len(codes)/8), len(codes) &^ 7
+	return greatestAVX2(&codes[0], len(codes)/32), len(codes) &^ 31
 }
 
 // varintGroups is [Varints] for values of up to eight bytes that are not near the end of data.

@@ -28,4 +28,4 @@ func NewMarker() []byte {
 }
 
 // Summarize implements [format.Format].
-func (Kind) Summarize(fs.File, []int) (*format.Summary, error) { return nil, nil }
+func (Kind) Summarize(*format.Request) (*format.Summary, error) { return nil, nil }

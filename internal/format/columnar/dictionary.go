@@ -14,18 +14,19 @@ import (
 
 // Lookup is a reader's dictionary, in the table's type.
 type Lookup struct {
-	dictionary *format.Dictionary
-	size       int  // the values that the file has
-	hadNulls   bool // some of which did not convert
-	hasNull    bool // a NULL follows them
-	codes      []int32
-	out        *vector.Vector
+	dictionary  *format.Dictionary
+	size        int  // the values that the file has
+	hadNulls    bool // some of which did not convert
+	hasNull     bool // a NULL follows them
+	codes       []int32
+	book        *vector.Codebook
+	padded, out *vector.Vector
 }
 
 // Reset starts on a new dictionary, which stays valid until the next call.
 func (l *Lookup) Reset(values *vector.Vector) {
 	l.dictionary, l.size, l.hasNull = &format.Dictionary{Values: values}, values.Len(), false
-	l.hadNulls = values.HasNulls()
+	l.hadNulls, l.book = values.HasNulls(), &vector.Codebook{Size: l.size + 1}
 }
 
 // Size returns the number of values; every code must be less.
@@ -47,12 +48,18 @@ func (l *Lookup) Codes(dense []int32, present *Presence, rows vector.Selection) 
 
 // addNull is put off until a row needs it, as vectors without NULLs are quicker for all who use them.
 func (l *Lookup) addNull() {
-	if !l.hasNull {
-		values := vector.New(l.dictionary.Values.Type)
-		values.Gather(l.dictionary.Values, vector.Range(nil, 0, l.size))
-		values.AppendNulls(1)
-		l.dictionary, l.hasNull = &format.Dictionary{Values: values}, true
+	if l.hasNull {
+		return
 	}
+	values := l.dictionary.Values
+	if l.padded == nil {
+		l.padded = vector.New(values.Type)
+	}
+	l.padded.Reset(l.size + l.size/4) // room for the next dictionaries too
+	l.padded.Reset(0)
+	l.padded.AppendRange(values, 0, l.size)
+	l.padded.AppendNulls(1)
+	l.dictionary, l.hasNull = &format.Dictionary{Values: l.padded}, true
 }
 
 // Values returns the values that [Lookup.Codes] would give the codes of.
@@ -61,14 +68,16 @@ func (l *Lookup) Values(dense []int32, present *Presence, rows vector.Selection)
 	if l.out == nil {
 		l.out = vector.New(dictionary.Values.Type)
 	}
-	if l.hadNulls {
-		l.out.Gather(dictionary.Values, codes)
-		return l.out
+	values := *dictionary.Values
+	if !l.hadNulls {
+		values.Nulls = nil // the bitmap tells which rows are NULL more quickly
 	}
-	values := *dictionary.Values // the bitmap tells which rows are NULL more quickly
-	values.Nulls = nil
-	l.out.Gather(&values, codes)
-	present.markNulls(l.out, rows)
+	if l.out.Gather(&values, codes); !l.hadNulls {
+		present.markNulls(l.out, rows)
+	}
+	if values.Type.Layout() != types.LayoutInt { // an integer is as good as its code
+		l.out.Coding = vector.Coding{Book: l.book, Codes: codes}
+	}
 	return l.out
 }
 

@@ -20,6 +20,7 @@ type Files interface {
 // Reader is a reader that can also describe its file and the columns that were asked for.
 type Reader interface {
 	format.DictionaryReader
+	format.BlockReader
 	Summary() (*format.Summary, error)
 }
 
@@ -58,12 +59,13 @@ func (*fileFormat) Suffix(*conf.Conf) string { return "" }
 
 func (f *fileFormat) Check(file fs.File) error { return format.CheckMagic(file, f.storedAs) }
 
-func (f *fileFormat) Summarize(file fs.File, columns []int) (*format.Summary, error) {
-	if err := f.Check(file); err != nil || file.Size() == 0 {
-		return &format.Summary{Columns: make([]format.ColumnSummary, len(columns))}, err
+func (f *fileFormat) Summarize(req *format.Request) (*format.Summary, error) {
+	if err := f.Check(req.File); err != nil || req.File.Size() == 0 {
+		return &format.Summary{Columns: make([]format.ColumnSummary, len(req.Columns))}, err
 	}
-	req := &format.Request{File: file, Columns: columns, Bounds: make([]format.Bounds, len(columns))}
-	r, err := f.files.Open(f.storage, req, f.settings(nil))
+	bounded := *req
+	bounded.Bounds = make([]format.Bounds, len(req.Columns)) // has the reader load the statistics
+	r, err := f.files.Open(f.storage, &bounded, f.settings(req.Conf))
 	if err != nil {
 		return nil, err
 	}

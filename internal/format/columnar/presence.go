@@ -51,6 +51,12 @@ func (p *Presence) Append(present bool) {
 func (p *Presence) AppendRun(present bool, n int) {
 	p.makeRoom(n)
 	word := -uint64(vector.Bit(present))
+	if p.rows%64 == 0 {
+		for i := range n / 64 {
+			p.words[p.rows/64+i] = word
+		}
+		p.rows, p.values, n = p.rows+n&^63, p.values+n&^63&int(word), n&63
+	}
 	for ; n >= 64; n -= 64 {
 		p.add(word, 64)
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/howdah-mr/howdah/internal/fs"
+	"github.com/howdah-mr/howdah/internal/memory"
 )
 
 // Slack is the spare capacity after the bytes of a [Buffer] and of all that is
@@ -25,7 +26,7 @@ func (b *Buffer) Get(n int) []byte {
 		b.Release()
 		class := bits.Len(uint(max(n, 1<<10) - 1))
 		if b.held, _ = pools[class].Get().(*[]byte); b.held == nil {
-			b.held = new(make([]byte, 1<<class+Slack))
+			b.held = new(memory.Mapped[byte](1<<class + Slack))
 		}
 	}
 	return (*b.held)[:n]
@@ -127,4 +128,12 @@ func (s *Section) Skip(n int) {
 func (s *Section) Release() {
 	s.buffer.Release()
 	s.ahead = nil
+}
+
+// Idle says that what was taken is no longer needed. Unless bytes were read ahead, another section
+// can then have the memory while it is still in the processor's cache.
+func (s *Section) Idle() {
+	if len(s.ahead) <= Slack*2 {
+		s.Release()
+	}
 }

@@ -41,7 +41,7 @@ func Columnar(t *testing.T, newFormat Maker, groupSize, byPosition string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := f.Summarize(NewFile(data), []int{1, 4})
+	s, err := f.Summarize(&format.Request{File: NewFile(data), Columns: []int{1, 4}})
 	if err != nil || s.Rows != 3 || s.Columns[0].Min.Int != 155 || s.Columns[0].Max.Int != 355 || s.Columns[0].FirstBytes == 0 || !s.Columns[1].IsZero() {
 		t.Errorf("summary: %+v, %v", s, err)
 	}

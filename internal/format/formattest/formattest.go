@@ -178,7 +178,7 @@ func RoundTrip(t testing.TB, f format.Format, cfg *conf.Conf, batches ...*vector
 // ReadDamaged reads the first rows of data, and ignores errors. A damaged file may claim any number of rows.
 func ReadDamaged(f format.Format, data []byte, columns int) {
 	req := Whole(data, columns)
-	_, _ = f.Summarize(req.File, req.Columns)
+	_, _ = f.Summarize(req)
 	r, err := f.Open(req)
 	if err != nil {
 		return

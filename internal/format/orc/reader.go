@@ -153,6 +153,15 @@ func (r *reader) Next() (int, error) {
 	return r.rows, nil
 }
 
+func (r *reader) Blocks() (blocks []format.Block) {
+	for i := range r.stripes {
+		if s := &r.stripes[i]; s.rows > 0 && !r.excludes(s) {
+			blocks = append(blocks, format.Block{Start: s.offset, Length: s.footerOffset - s.offset, Rows: s.rows})
+		}
+	}
+	return blocks
+}
+
 func (r *reader) start(s *stripe) error {
 	r.offset, r.stripeRows, r.row = s.offset, s.rows, 0
 	if len(r.outputs) == 0 {

@@ -45,13 +45,22 @@ type footer struct {
 	groups     []rowGroup
 	createdBy  string
 	properties map[string]string
-
-	buffer columnar.Buffer // which the statistics point into
 }
 
 type rowGroup struct {
 	rows   int64
 	chunks []chunk
+}
+
+// extent returns the bytes that g lies in, which are at least one and within a file of the given size.
+func (g *rowGroup) extent(fileSize int64) (start, length int64) {
+	if len(g.chunks) > 0 {
+		start = min(g.chunks[0].start, fileSize-1)
+	}
+	for i := range g.chunks {
+		length += min(max(g.chunks[i].size, 0), fileSize)
+	}
+	return start, min(max(length, 1), fileSize-start)
 }
 
 type chunk struct {
@@ -69,7 +78,8 @@ type statistics struct {
 
 func readFooter(file fs.File) (*footer, error) {
 	f, size := &footer{properties: map[string]string{}}, file.Size()
-	tail, err := f.buffer.ReadAt(file, max(size-8, 0), 8)
+	var buffer columnar.Buffer // never released, as the statistics point into it
+	tail, err := buffer.ReadAt(file, max(size-8, 0), 8)
 	switch {
 	case err != nil:
 		return nil, err
@@ -79,7 +89,7 @@ func readFooter(file fs.File) (*footer, error) {
 		return nil, columnar.Damaged("it does not end as a Parquet file does; it may be cut short or still being written")
 	}
 	length := int64(binary.LittleEndian.Uint32(tail))
-	data, err := f.buffer.ReadAt(file, size-8-length, length)
+	data, err := buffer.ReadAt(file, size-8-length, length)
 	if err != nil {
 		return nil, err
 	}

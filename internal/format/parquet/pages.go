@@ -93,5 +93,8 @@ func (p *pages) body(h pageHeader, buffer *columnar.Buffer) (levels, data []byte
 	if err != nil {
 		return nil, nil, columnar.Damaged("a page cannot be decompressed: %w", err)
 	}
+	if len(levels) == 0 {
+		p.section.Idle()
+	}
 	return levels, data, nil
 }

@@ -1,7 +1,7 @@
 // Package parquet reads and writes Parquet files as Hive does.
 //
-// Pages are decoded straight into vectors, a column only when it is asked for. A split
-// reads the row groups that start within it, less those that statistics rule out.
+// Pages are decoded straight into vectors, a column only when it is asked for. A split that covers
+// some of a row group's bytes reads the same share of its rows, unless statistics rule them out.
 // Every encoding, codec and list shape of the specification is read; encrypted files are refused.
 package parquet
 
@@ -39,7 +39,7 @@ func New(s *format.Storage) (format.Format, error) {
 type files struct{}
 
 func (files) Open(s *format.Storage, req *format.Request, cfg *conf.Conf) (columnar.Reader, error) {
-	f, err := readFooter(req.File)
+	f, err := format.Footer(req, func() (*footer, error) { return readFooter(req.File) })
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"fmt"
+	"math/bits"
 
 	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/format/columnar"
@@ -9,7 +10,7 @@ import (
 	"github.com/howdah-mr/howdah/internal/vector"
 )
 
-// reader reads the row groups that start within a request's range.
+// reader reads the rows whose share of their row group lies within a request's range.
 type reader struct {
 	req        *format.Request
 	footer     *footer
@@ -17,11 +18,11 @@ type reader struct {
 	outputs    []output
 	leaves     []*column
 
-	groups    []rowGroup // those yet to be started
-	groupRows int64
-	offset    int64 // of the group at hand
-	row       int64 // where the batch starts in it
-	rows      int
+	groups []rowGroup // those yet to be started
+	end    int64      // of the wanted rows in the group at hand
+	offset int64      // of that group
+	row    int64      // where the batch starts in it
+	rows   int
 }
 
 type output struct {
@@ -53,7 +54,7 @@ func (o *output) named(err error) error { return fmt.Errorf("column %s: %w", o.n
 
 func (r *reader) Next() (int, error) {
 	r.row += int64(r.rows)
-	for r.rows = 0; r.row == r.groupRows; r.groups = r.groups[1:] {
+	for r.rows = 0; r.row == r.end; r.groups = r.groups[1:] {
 		if len(r.groups) == 0 {
 			return 0, nil
 		}
@@ -61,20 +62,23 @@ func (r *reader) Next() (int, error) {
 			return 0, err
 		}
 	}
-	r.rows = int(min(r.groupRows-r.row, int64(r.req.BatchRows())))
+	r.rows = int(min(r.end-r.row, int64(r.req.BatchRows())))
 	return r.rows, nil
 }
 
 // start moves to g, unless it belongs to another split or has no row of use.
 func (r *reader) start(g *rowGroup) error {
-	var offset int64
-	if len(g.chunks) > 0 {
-		offset = min(g.chunks[0].start, r.req.File.Size()-1)
+	offset, length := g.extent(r.req.File.Size())
+	rowAt := func(position int64) int64 {
+		high, low := bits.Mul64(uint64(min(max(position-offset, 0), length)), uint64(g.rows))
+		row, _ := bits.Div64(high, low, uint64(length))
+		return int64(row)
 	}
-	if offset < r.req.Start || offset-r.req.Start >= r.req.Length || g.rows == 0 || r.excludes(g) {
+	first, end := rowAt(r.req.Start), rowAt(r.req.Start+min(r.req.Length, r.req.File.Size()))
+	if first == end || r.excludes(g) {
 		return nil
 	}
-	r.offset, r.groupRows, r.row = offset, g.rows, 0
+	r.offset, r.end, r.row = offset, end, first
 	for _, c := range r.leaves {
 		if err := c.start(r.req.File, &g.chunks[c.element.leaf]); err != nil {
 			return fmt.Errorf("column %s: %w", c.element.name, err)
@@ -101,6 +105,16 @@ func (r *reader) Summary() (*format.Summary, error) {
 		}
 	}
 	return s, nil
+}
+
+func (r *reader) Blocks() (blocks []format.Block) {
+	for i := range r.groups {
+		if g := &r.groups[i]; g.rows > 0 && !r.excludes(g) {
+			start, length := g.extent(r.req.File.Size())
+			blocks = append(blocks, format.Block{Start: start, Length: length, Rows: g.rows, Divisible: true})
+		}
+	}
+	return blocks
 }
 
 // rangeIn decodes a chunk's statistics, if they can be trusted to bound the table's values.
@@ -178,6 +192,5 @@ func (r *reader) Close() error {
 	for _, c := range r.leaves {
 		c.release()
 	}
-	r.footer.buffer.Release()
 	return nil
 }

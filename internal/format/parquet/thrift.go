@@ -7,7 +7,7 @@ import (
 	"github.com/howdah-mr/howdah/internal/format/bitpack"
 )
 
-// Footers and page headers are in Thrift's compact protocol. Every split reads its file's footer,
+// Footers and page headers are in Thrift's compact protocol. A wide file has a large footer,
 // so this decoder allocates nothing and passes quickly over what is not wanted.
 
 // The protocol's type codes.
@@ -60,6 +60,11 @@ func (in *input) uint32() uint32 {
 }
 
 func (in *input) uvarint() uint64 {
+	if len(in.data) > 0 && in.data[0] < 0x80 {
+		value := uint64(in.data[0])
+		in.data = in.data[1:]
+		return value
+	}
 	value, n := binary.Uvarint(in.data)
 	if n <= 0 {
 		in.fail()

@@ -9,6 +9,7 @@ import (
 	"github.com/howdah-mr/howdah/internal/format/bitpack"
 	"github.com/howdah-mr/howdah/internal/format/columnar"
 	"github.com/howdah-mr/howdah/internal/vector"
+	"github.com/howdah-mr/howdah/internal/vector/simd"
 )
 
 // values decodes the values of one page as they are stored.
@@ -76,9 +77,7 @@ func (p *plainFixed) read(out *vector.Vector, n int) bool {
 	switch p.element.physical {
 	case int32Type:
 		out.Reset(n)
-		for i, value := range viewAs[int32](data, n) {
-			out.Ints[i] = int64(value)
-		}
+		simd.Widen(out.Ints, viewAs[int32](data, n))
 	case floatType:
 		out.Reset(n)
 		for i, value := range viewAs[float32](data, n) {

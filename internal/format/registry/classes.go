@@ -65,3 +65,9 @@ func Container(inputFormat string) string {
 	}
 	return ""
 }
+
+// IsColumnar reports whether an input format reads ORC or Parquet.
+func IsColumnar(inputFormat string) bool {
+	container := Container(inputFormat)
+	return container == "ORC" || container == "PARQUET"
+}

@@ -72,7 +72,7 @@ func (l *Layout) needsWhole(path string) bool {
 func (l *Layout) Check(file fs.File) error { return format.CheckMagic(file, "TEXTFILE") }
 
 // Summarize implements [format.Format].
-func (l *Layout) Summarize(fs.File, []int) (*format.Summary, error) { return nil, nil }
+func (l *Layout) Summarize(*format.Request) (*format.Summary, error) { return nil, nil }
 
 const noEnd = math.MaxInt64
 

@@ -36,7 +36,7 @@ type Container interface {
 	Splittable(path string) bool
 	Suffix(cfg *conf.Conf) string
 	Check(file fs.File) error
-	Summarize(file fs.File, columns []int) (*format.Summary, error)
+	Summarize(*format.Request) (*format.Summary, error)
 	OpenLines(req *format.Request) (Source, error)
 	CreateLines(w io.Writer, cfg *conf.Conf, names string, appendLines func([]byte, *vector.Batch) ([]byte, error)) (format.Writer, error)
 }

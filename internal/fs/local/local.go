@@ -70,12 +70,25 @@ func (s *system) Open(name string) (fs.File, error) {
 		f.Close()
 		return nil, err
 	}
-	return &file{f, info.Size()}, nil
+	raw, _ := f.SyscallConn() // it fails only for a nil file
+	return &file{f, raw, info.Size()}, nil
 }
 
 type file struct {
 	*os.File
+	raw  syscall.RawConn
 	size int64
+}
+
+func (f *file) ReadAt(p []byte, offset int64) (n int, err error) {
+	if offset >= 0 { // the system takes -1 for the file's position
+		_ = f.raw.Control(func(fd uintptr) { n = readCached(fd, p, offset) }) // a closed file is reported below
+	}
+	if n > 0 && n == len(p) {
+		return n, nil
+	}
+	rest, err := f.File.ReadAt(p[n:], offset+int64(n))
+	return n + rest, err
 }
 
 func (f *file) Size() int64 { return f.size }

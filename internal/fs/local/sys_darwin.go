@@ -10,3 +10,5 @@ func renameExclusive(from, to string) error { return unix.RenamexNp(from, to, un
 
 // startWriteBack does nothing, as macOS has no such hint.
 func startWriteBack(*os.File, int64, int64) {}
+
+func readCached(uintptr, []byte, int64) int { return 0 }

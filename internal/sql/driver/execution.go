@@ -76,7 +76,7 @@ func (d *driver) start(q *query) *execution {
 	env := s.engine.cluster.Env().With(s.conf)
 	env.Budget.Follow(s.conf)
 	return &execution{
-		driver: d, query: q, jobs: s.engine.NewQuery(env, s.conf, d.Binder.Settings), total: len(q.program.Stages),
+		driver: d, query: q, jobs: s.engine.NewQuery(env, s.conf, d.Binder.Settings, &q.footers), total: len(q.program.Stages),
 		readers: map[int]int{}, written: map[int][]jobspec.OutputFile{},
 	}
 }
@@ -212,8 +212,5 @@ func (q *query) keepsFieldCase() bool {
 			plain = false
 		}
 	})
-	return plain && slices.ContainsFunc(q.Reads, func(t *catalog.Table) bool {
-		container := registry.Container(t.InputFormat)
-		return container == "ORC" || container == "PARQUET"
-	})
+	return plain && slices.ContainsFunc(q.Reads, func(t *catalog.Table) bool { return registry.IsColumnar(t.InputFormat) })
 }

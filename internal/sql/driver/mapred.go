@@ -76,7 +76,7 @@ func (t *mapRedTask) runJob(ctx context.Context, stage *plan.Stage) error {
 	t.launched++
 	t.progress("Launching Job %d out of %d", t.launched, t.total)
 	t.mu.Unlock()
-	spec, err := t.define(stage)
+	spec, err := t.define(ctx, stage)
 	if err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (t *mapRedTask) runJob(ctx context.Context, stage *plan.Stage) error {
 }
 
 // define makes the job of a stage, and settles how many reducers it has and where it runs.
-func (t *mapRedTask) define(stage *plan.Stage) (jobspec.Spec, error) {
+func (t *mapRedTask) define(ctx context.Context, stage *plan.Stage) (jobspec.Spec, error) {
 	bytes, _ := t.jobs.Input(stage)
 	reducers := t.reducers(stage, bytes)
 	cfg := t.Conf.Clone()
@@ -119,7 +119,7 @@ func (t *mapRedTask) define(stage *plan.Stage) (jobspec.Spec, error) {
 			return jobspec.Spec{}, err
 		}
 	}
-	spec, err := t.jobs.Spec(stage, reducers, where)
+	spec, err := t.jobs.Spec(ctx, stage, reducers, where)
 	spec.Conf, spec.Stage = cfg, &jobspec.Stage{QueryID: t.id, Query: abbreviate(t.session.masked(t.text), 16<<10), Name: stageName(stage.ID)}
 	for _, id := range stage.Parents {
 		spec.Stage.Parents = append(spec.Stage.Parents, stageName(id))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/howdah-mr/howdah/internal/catalog"
 	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/fs"
 	"github.com/howdah-mr/howdah/internal/sql/bind"
 	"github.com/howdah-mr/howdah/internal/sql/compile"
@@ -24,6 +25,7 @@ type query struct {
 	*bind.Result
 	targets []*target // one for each output, unless the rows go to the caller
 	program *plan.Program
+	footers format.Footers
 }
 
 // A target is a table or directory that one output of a query writes.
@@ -244,7 +246,9 @@ func (t *target) files(dir fs.Path) *plan.Files {
 
 func (d *driver) compile(ctx context.Context, q *query) error {
 	b := d.Binder
-	optimized, err := optimize.Query(ctx, q.Plan, optimize.Env{Conf: d.Conf, Functions: b.Functions, Session: b.Settings, Catalog: d.Catalog, Files: d.Files})
+	optimized, err := optimize.Query(ctx, q.Plan, optimize.Env{
+		Conf: d.Conf, Functions: b.Functions, Session: b.Settings, Catalog: d.Catalog, Files: d.Files, Footers: &q.footers,
+	})
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,9 @@ import (
 	"sync/atomic"
 
 	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/jobspec"
+	"github.com/howdah-mr/howdah/internal/sql/exec/keys"
 	"github.com/howdah-mr/howdah/internal/sql/exec/scratch"
 	"github.com/howdah-mr/howdah/internal/sql/function"
 	"github.com/howdah-mr/howdah/internal/sql/plan"
@@ -43,7 +45,7 @@ func (e *Engine) Program(job *task.Job) (task.Program, error) {
 	work, ok := job.Spec.Payload.(*payload)
 	if raw, encoded := job.Spec.Payload.(jobspec.Raw); encoded {
 		registerPlan()
-		work, ok = &payload{}, true
+		work, ok = &payload{footers: &format.Footers{}}, true
 		if err := gob.NewDecoder(bytes.NewReader(raw)).Decode((*plainPayload)(work)); err != nil {
 			return nil, fmt.Errorf("decode the job's plan: %w", err)
 		}
@@ -65,6 +67,10 @@ type payload struct {
 	Space, Dir string
 	// Measured has the tasks report on each operator.
 	Measured bool
+
+	// What planning the job has found out already, for tasks in the same process.
+	footers *format.Footers
+	filters shared[keys.Filter]
 }
 
 // plainPayload lacks the method that would make gob call itself.

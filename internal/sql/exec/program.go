@@ -7,7 +7,6 @@ import (
 	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/jobspec"
 	"github.com/howdah-mr/howdah/internal/sql/exec/eval"
-	"github.com/howdah-mr/howdah/internal/sql/exec/keys"
 	"github.com/howdah-mr/howdah/internal/sql/exec/operator"
 	"github.com/howdah-mr/howdah/internal/task"
 )
@@ -19,8 +18,7 @@ type program struct {
 	env    task.Env
 	conf   *conf.Conf
 
-	hashed  shared[operator.Hashed]
-	filters shared[keys.Filter]
+	hashed shared[operator.Hashed]
 }
 
 func (p *program) Map(t *task.Context) error {

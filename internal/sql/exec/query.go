@@ -23,6 +23,7 @@ type Query struct {
 	env       task.Env
 	conf      *conf.Conf
 	functions *function.Env
+	footers   *format.Footers
 
 	mu       sync.Mutex
 	outputs  map[int][]jobspec.OutputFile // by stage; a stage is here from the time its spec is made
@@ -31,9 +32,9 @@ type Query struct {
 }
 
 // NewQuery starts a statement. The caller closes it.
-func (e *Engine) NewQuery(env task.Env, cfg *conf.Conf, functions *function.Env) *Query {
+func (e *Engine) NewQuery(env task.Env, cfg *conf.Conf, functions *function.Env, footers *format.Footers) *Query {
 	return &Query{
-		engine: e, number: e.queries.Add(1), env: env, conf: cfg, functions: functions,
+		engine: e, number: e.queries.Add(1), env: env, conf: cfg, functions: functions, footers: footers,
 		outputs: map[int][]jobspec.OutputFile{},
 	}
 }
@@ -49,8 +50,9 @@ type Placement struct {
 
 // Spec returns the job for a stage whose parents have finished. The caller adds the job's
 // configuration, name and shipped files. reducers counts only if the stage leaves that open.
-func (q *Query) Spec(stage *plan.Stage, reducers int, where Placement) (jobspec.Spec, error) {
-	work := &payload{Stage: stage, Env: q.functions, Space: q.space(stage.ID), Dir: where.ScratchDir, Measured: q.measures != nil}
+func (q *Query) Spec(ctx context.Context, stage *plan.Stage, reducers int, where Placement) (jobspec.Spec, error) {
+	work := q.newPayload(stage)
+	work.Space, work.Dir = q.space(stage.ID), where.ScratchDir
 	spec := jobspec.Spec{Program: ProgramName, Payload: work}
 	var err error
 	if work.Inputs, err = q.inputs(stage, where.ScratchDir); err != nil {
@@ -64,8 +66,17 @@ func (q *Query) Spec(stage *plan.Stage, reducers int, where Placement) (jobspec.
 		work.Lanes = lanes(stage, size, spec.Reducers, q.env.Budget.Limit())
 	}
 	q.setOutput(stage.ID, nil)
-	spec.Splits, err = q.splits(work, q.splitSize(stage, size, where.Cluster))
+	spec.Splits, err = q.splits(ctx, work, size, where.Cluster)
 	return spec, err
+}
+
+func (q *Query) newPayload(stage *plan.Stage) *payload {
+	return &payload{Stage: stage, Env: q.functions, Measured: q.measures != nil, footers: q.footers}
+}
+
+// newWorker returns a worker that runs outside any job.
+func (q *Query) newWorker(ctx context.Context, work *payload) *worker {
+	return (&program{engine: q.engine, payload: work, env: q.env, conf: q.conf}).newWorker(ctx)
 }
 
 func (q *Query) space(stage int) string { return fmt.Sprintf("%d.%d", q.number, stage) }
@@ -171,12 +182,11 @@ func (q *Query) Problems() format.Problems {
 // Fetch runs a program's fetch pipeline here, and passes its rows to emit in order.
 // A batch is borrowed until emit returns; an error from emit ends the fetch.
 func (q *Query) Fetch(ctx context.Context, root plan.Node, emit func(*vector.Batch) error) error {
-	stage := &plan.Stage{Maps: []plan.Map{{Root: root}}}
-	work := &payload{Stage: stage, Env: q.functions, Measured: q.measures != nil}
+	work := q.newPayload(&plan.Stage{Maps: []plan.Map{{Root: root}}})
 	if source, ok := plan.Source(root).(*plan.Scratch); ok {
 		work.Inputs = map[int][]jobspec.OutputFile{source.Stage: q.output(source.Stage)}
 	}
-	w := (&program{engine: q.engine, payload: work, env: q.env, conf: q.conf}).newWorker(ctx)
+	w := q.newWorker(ctx, work)
 	defer w.close()
 	w.add(callback(emit), sinkDepth)
 	err := w.runMap(root, root.Columns(), wholeFiles(work, plan.Source(root)))

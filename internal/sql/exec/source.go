@@ -80,7 +80,8 @@ func (w *worker) newScanner(n *plan.Scan, wanted []plan.Column, count func(rows 
 			return nil, err
 		}
 	}
-	return scan.New(scan.Env{Env: w.ops, Conf: w.conf, FS: w.env.FS, Problems: w.newProblems(), Count: count}, n, wanted, filters)
+	env := scan.Env{Env: w.ops, Conf: w.conf, FS: w.env.FS, Footers: w.footers, Problems: w.newProblems(), Count: count}
+	return scan.New(env, n, wanted, filters)
 }
 
 func (w *worker) buildFilter(f plan.KeyFilter) (*keys.Filter, error) {

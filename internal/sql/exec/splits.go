@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"context"
+
 	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/format/registry"
 	"github.com/howdah-mr/howdah/internal/fs"
@@ -14,21 +16,20 @@ const (
 	minSplitBytes = 256 << 10
 	// A map that writes files, or that needs a container, must have more to do to be worth it.
 	minCostlySplitBytes = 16 << 20
-	splitsPerCore       = 3
-	// Each map that groups builds a table of its own, and shuffles all of it.
-	groupingSplitsPerCore = 2
-	clusterSplits         = 16
+	unevenSplitsPerCore = 2
+	clusterSplits       = 16
 
 	laneBytes = 6 << 20 // of a stage's input; its share of the shuffle then fits in the cache
 	minLanes  = 8
 	maxLanes  = 512
 )
 
-// splitSize aims at enough maps that no core waits long for the last of them.
-func (q *Query) splitSize(stage *plan.Stage, input int64, cluster bool) int64 {
-	count, least := int64(splitsPerCore*q.env.Cores.Size()), int64(minSplitBytes)
-	if root, ok := stage.Maps[0].Root.(*plan.Aggregate); ok && len(root.Keys) > 0 {
-		count = int64(groupingSplitsPerCore * q.env.Cores.Size())
+// splitSize aims at enough maps that no core waits long for the last of them. Each map sets up
+// its buffers and tables anew, so there are no more than cores unless it is unknown how the work is spread.
+func (q *Query) splitSize(stage *plan.Stage, input int64, even, cluster bool) int64 {
+	count, least := int64(q.env.Cores.Size()), int64(minSplitBytes)
+	if !even {
+		count *= unevenSplitsPerCore
 	}
 	if cluster {
 		count = clusterSplits
@@ -51,7 +52,18 @@ func lanes(stage *plan.Stage, input int64, reducers int, budget int64) int {
 }
 
 // splits cuts the input of each map pipeline, keeping the order of its rows.
-func (q *Query) splits(work *payload, size int64) ([]jobspec.Split, error) {
+func (q *Query) splits(ctx context.Context, work *payload, bytes int64, cluster bool) ([]jobspec.Split, error) {
+	surveys := make([]survey, len(work.Stage.Maps))
+	even := true
+	for input, m := range work.Stage.Maps {
+		if scan, ok := plan.Source(m.Root).(*plan.Scan); ok && !cluster {
+			if surveys[input] = q.survey(ctx, work, scan); surveys[input] != nil {
+				bytes -= scan.Bytes() - surveys[input].bytes()
+			}
+			even = even && surveys[input] != nil
+		}
+	}
+	size := q.splitSize(work.Stage, bytes, even, cluster)
 	var all []jobspec.Split
 	for input, m := range work.Stage.Maps {
 		var splits []jobspec.Split
@@ -59,6 +71,10 @@ func (q *Query) splits(work *payload, size int64) ([]jobspec.Split, error) {
 		case *plan.Values:
 			all = append(all, jobspec.Split{Input: input})
 		case *plan.Scan:
+			if surveys[input] != nil {
+				all = append(all, surveys[input].cut(input, size)...)
+				continue
+			}
 			var err error
 			if splits, err = q.cutFiles(source, size); err != nil {
 				return nil, err

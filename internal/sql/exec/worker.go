@@ -102,7 +102,9 @@ func (w *worker) newMapJoin(n *plan.Join, wanted []plan.Column) (operator.Operat
 	}
 	w.awaited = append(w.awaited, func() error {
 		table, err := hashed.get(hash)
-		join.Use(table)
+		if err == nil {
+			join.Use(table)
+		}
 		return err
 	})
 	return join, needs, hashed.start(hash)

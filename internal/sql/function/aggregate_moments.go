@@ -2,6 +2,7 @@ package function
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
@@ -19,9 +20,7 @@ type moments struct {
 
 const momentCount = 8
 
-func (m *moments) fields() [momentCount]*float64 {
-	return [...]*float64{&m.n, &m.firstX, &m.firstY, &m.sumX, &m.sumY, &m.xx, &m.yy, &m.xy}
-}
+func (m *moments) fields() *[momentCount]float64 { return (*[momentCount]float64)(unsafe.Pointer(m)) }
 
 func (m *moments) means() (x, y float64) { return m.firstX + m.sumX/m.n, m.firstY + m.sumY/m.n }
 
@@ -89,8 +88,8 @@ func (a *momentSum) Update(groups []int32, args []*vector.Vector, n int) {
 func (a *momentSum) Merge(groups []int32, state *vector.Vector) {
 	for i := range state.Len() {
 		var other moments
-		for f, field := range other.fields() {
-			*field = state.Children[f].Floats[i]
+		for f, field := range state.Children {
+			other.fields()[f] = field.Floats[i]
 		}
 		a.of[groupOf(groups, i)].merge(other)
 	}
@@ -98,9 +97,9 @@ func (a *momentSum) Merge(groups []int32, state *vector.Vector) {
 
 func (a *momentSum) State(out *vector.Vector, start, end int) {
 	out.Reset(end - start)
-	for i := range end - start {
-		for f, field := range a.of[start+i].fields() {
-			out.Children[f].Floats[i] = *field
+	for f, field := range out.Children {
+		for i := range field.Floats {
+			field.Floats[i] = a.of[start+i].fields()[f]
 		}
 	}
 }

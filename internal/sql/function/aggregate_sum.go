@@ -5,6 +5,7 @@ import (
 
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
+	"github.com/howdah-mr/howdah/internal/vector/simd"
 )
 
 // cells is the part of an accumulator that keeps one fixed-size state for each group.
@@ -269,13 +270,8 @@ func (a *exactSum) Update(groups []int32, args []*vector.Vector, n int) {
 	}
 }
 
-// addAll sums the high and low halves apart, so that nothing carries.
 func (a *exactSum) addAll(values []int64) {
-	var high, low int64
-	for _, x := range values {
-		high += x >> 32
-		low += int64(uint32(x))
-	}
+	high, low := simd.Sum(values)
 	a.of[0].add(types.Mul64(high, 1<<32).Add(types.Widen(low)), int64(len(values)))
 }
 

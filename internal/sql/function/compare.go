@@ -6,6 +6,7 @@ import (
 
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
+	"github.com/howdah-mr/howdah/internal/vector/simd"
 )
 
 // comparison is one of the six comparisons, as equality or less-than with its operands swapped or its result negated.
@@ -84,11 +85,9 @@ func (op comparison) integerRange(constant int64, constantOnLeft bool) span {
 }
 
 func (s span) kernel(arg int) Kernel {
-	return loopKernel(func(out *vector.Vector, args []*vector.Vector) { s.test(out.Bools, args[arg].Ints) })
-}
-
-func (s span) test(out []bool, values []int64) {
-	map1(out, values, func(x int64) bool { return uint64(x-s.low) <= s.width != s.outside })
+	return loopKernel(func(out *vector.Vector, args []*vector.Vector) {
+		simd.Exceeds(out.Bools, args[arg].Ints, s.low, s.width, !s.outside)
+	})
 }
 
 // equalsText compares lengths and first words without a branch, and only then, if it must, the rest.
@@ -114,7 +113,7 @@ func equalsText(out []bool, v *vector.Vector, text string, negate bool) {
 func equal(out []bool, a, b *vector.Vector, negate bool) {
 	switch a.Type.Layout() {
 	case types.LayoutInt:
-		map2(out, a.Ints, b.Ints, func(x, y int64) bool { return x == y != negate })
+		simd.Equal(out, a.Ints, b.Ints, negate)
 	case types.LayoutFloat:
 		map2(out, a.Floats, b.Floats, func(x, y float64) bool { return vector.Bit(x == y)|isNaN(x)&isNaN(y) != vector.Bit(negate) })
 	case types.LayoutWide:
@@ -133,7 +132,7 @@ func equal(out []bool, a, b *vector.Vector, negate bool) {
 func less(out []bool, a, b *vector.Vector, negate bool) {
 	switch a.Type.Layout() {
 	case types.LayoutInt:
-		map2(out, a.Ints, b.Ints, func(x, y int64) bool { return x < y != negate })
+		simd.Less(out, a.Ints, b.Ints, negate)
 	case types.LayoutFloat:
 		map2(out, a.Floats, b.Floats, func(x, y float64) bool { return vector.Bit(x < y)|isNaN(y)&^isNaN(x) != vector.Bit(negate) })
 	case types.LayoutWide:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/howdah-mr/howdah/internal/catalog"
 	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/fs"
 	"github.com/howdah-mr/howdah/internal/sql/function"
 	"github.com/howdah-mr/howdah/internal/sql/plan"
@@ -27,6 +28,7 @@ type Env struct {
 	Session   *function.Env
 	Catalog   catalog.Reader
 	Files     *fs.Resolver
+	Footers   *format.Footers
 }
 
 // Query returns a query with the same outputs as q that is ready to be compiled. It lists

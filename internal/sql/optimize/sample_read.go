@@ -90,8 +90,8 @@ func (t *sampler) visit(p piece) error {
 		return err
 	}
 	defer file.Close()
-	request := &format.Request{File: file, Path: p.file.Path, Length: p.file.Size, Conf: t.Conf}
-	summary, err := f.Summarize(file, positionsOf(t.columns))
+	request := &format.Request{File: file, Path: p.file.Path, Length: p.file.Size, Columns: positionsOf(t.columns), Conf: t.Conf, Footers: t.Footers}
+	summary, err := f.Summarize(request)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/howdah-mr/howdah/internal/memory"
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
+	"github.com/howdah-mr/howdah/internal/vector/simd"
 )
 
 // Limits on a filter's size, in bits: past the cache, a filter costs as much as the join that it spares.
@@ -49,11 +50,8 @@ func NewFilter(t *types.Type, n int64, each func(visit func(*vector.Vector)) err
 }
 
 func (f *Filter) widen(v *vector.Vector) {
-	for i, key := range v.Ints {
-		if !v.IsNull(i) {
-			f.Low, f.High = min(f.Low, key), max(f.High, key)
-		}
-	}
+	low, high := Bounds(v)
+	f.Low, f.High = min(f.Low, low), max(f.High, high)
 }
 
 func (f *Filter) add(p *Probe, v *vector.Vector) {
@@ -79,18 +77,13 @@ func bloomBits(h uint64) uint64 { return 1<<(h>>34&63) | 1<<(h>>28&63) | 1<<(h>>
 func (f *Filter) Select(p *Probe, v *vector.Vector) vector.Selection {
 	rows, n, words := vector.Resize(p.rows, v.Len()+1), 0, f.words
 	if f.exact {
-		low, outside := f.Low, uint64(f.High-f.Low)+1
-		for i, key := range v.Ints {
-			at := min(uint64(key-low), outside)
-			rows[n] = int32(i)
-			n += int(words[at/64] >> (at % 64) & 1)
-		}
-	} else {
-		p.words = Hash(p.words, []*vector.Vector{v}, v.Len())
-		for i, h := range p.words {
-			rows[n] = int32(i)
-			n += vector.Bit(bloomBits(h)&^words[h>>40&uint64(len(words)-1)] == 0)
-		}
+		p.rows = simd.WhereIn(rows, v.Ints, words, f.Low)
+		return p.rows
+	}
+	p.words = Hash(p.words, []*vector.Vector{v}, v.Len())
+	for i, h := range p.words {
+		rows[n] = int32(i)
+		n += vector.Bit(bloomBits(h)&^words[h>>40&uint64(len(words)-1)] == 0)
 	}
 	p.rows = rows[:n]
 	return p.rows

@@ -114,10 +114,17 @@ func mixFields(h uint64, v *vector.Vector, i int) uint64 {
 }
 
 // shortWord packs a string of under eight bytes, with a one bit above it that marks its length.
-// data must be [readable].
 func shortWord(data []byte, s vector.Span) uint64 {
-	mark, from := uint64(1)<<(8*s.Len&63), min(int(s.Start), len(data)-8)
-	return binary.LittleEndian.Uint64(data[from:])>>(8*(int(s.Start)-from)&63)&(mark-1) | mark
+	mark := uint64(1) << (8 * s.Len & 63)
+	return wordAt(data, s.Start)&(mark-1) | mark
+}
+
+// wordAt returns the bytes of data from start on, as far as there are any. data must be [readable].
+func wordAt(data []byte, start uint32) uint64 {
+	if at := int(start); at+8 <= len(data) {
+		return binary.LittleEndian.Uint64(data[at : at+8])
+	}
+	return binary.LittleEndian.Uint64(data[len(data)-8:]) >> (8 * (int(start) + 8 - len(data)) & 63)
 }
 
 // readable returns data, copied to pad if it is too short to read a word from.

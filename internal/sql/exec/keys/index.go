@@ -1,7 +1,6 @@
 package keys
 
 import (
-	"math"
 	"slices"
 
 	"github.com/howdah-mr/howdah/internal/memory"
@@ -46,10 +45,7 @@ func intRange(columns []*vector.Vector) (low int64, span uint64, ok bool) {
 	if len(columns) != 1 || columns[0].Type.Layout() != types.LayoutInt || slices.Contains(columns[0].Nulls, true) {
 		return 0, 0, false
 	}
-	low, high := int64(math.MaxInt64), int64(math.MinInt64)
-	for _, key := range columns[0].Ints {
-		low, high = min(low, key), max(high, key)
-	}
+	low, high := Bounds(columns[0])
 	return low, uint64(high - low), low <= high
 }
 

@@ -27,10 +27,11 @@ const (
 // compared column by column; the rare one that meets another with its hash goes round
 // again with the next hash.
 type Table struct {
-	keys  *vector.Batch // row i is key i
-	slots []slot
-	shift uint
-	probe Probe // Insert's
+	keys    *vector.Batch // row i is key i
+	packing packing       // chosen by the first keys
+	slots   []slot
+	shift   uint
+	probe   Probe // Insert's
 }
 
 type slot struct {
@@ -105,7 +106,10 @@ func (t *Table) fetch(p *Probe, start int) []uint64 {
 // The result is valid until the next call.
 func (t *Table) Insert(columns []*vector.Vector, n int) []int32 {
 	p := &t.probe
-	p.reduce(columns, n)
+	if t.Len() == 0 {
+		t.packing = newPacking(columns)
+	}
+	p.reduce(t.packing, columns, n)
 	t.Reserve(n)
 	p.ids = vector.Resize(p.ids, n)
 	t.insertWords(p, columns)
@@ -165,7 +169,7 @@ func (t *Table) Lookup(p *Probe, columns []*vector.Vector, n int) []int32 {
 		}
 		return p.ids
 	}
-	p.reduce(columns, n)
+	p.reduce(t.packing, columns, n)
 	ids := p.ids
 	for row := 0; row < n; {
 		for _, word := range t.fetch(p, row) {
@@ -209,6 +213,14 @@ func (p *Probe) markDiffering(c, stored *vector.Vector) {
 	layout := c.Type.Layout()
 	if layout == types.LayoutBytes && len(stored.Spans) > cachedSlots && len(stored.Bytes) > 0 {
 		p.fetchTexts(stored)
+	}
+	if layout == types.LayoutInt && !c.HasNulls() && !stored.HasNulls() {
+		for _, row := range p.rows {
+			if c.Ints[row] != stored.Ints[p.ids[row]] {
+				p.marks[row] = true
+			}
+		}
+		return
 	}
 	for _, row := range p.rows {
 		var same bool

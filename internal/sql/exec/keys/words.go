@@ -1,17 +1,19 @@
 package keys
 
 import (
+	"math/bits"
+
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
+	"github.com/howdah-mr/howdah/internal/vector/simd"
 )
 
 const (
 	// hashedBit is set in the word of a key that is too large to be the word itself.
-	hashedBit = 1 << packedBits
-	// The columns of a packed key have equal shares of these bits.
+	hashedBit  = 1 << packedBits
 	packedBits = 63
-	// That leaves each of so many columns the ten bits that a one-byte string needs.
-	maxPackedColumns = 6
+	// A string's field has room for its bytes, the bit that marks its length, and the codes of NULL and of a misfit.
+	textOverhead = 2
 )
 
 // Probe holds the buffers of one goroutine's look-ups.
@@ -26,16 +28,77 @@ type Probe struct {
 	fetched     int // keeps the compiler from dropping loads that only warm the cache
 }
 
-// reduce gives each of the n rows of columns a word: the key itself if that fits, and otherwise its hash.
-func (p *Probe) reduce(columns []*vector.Vector, n int) {
-	p.words, p.marks = vector.Zeroed(p.words, n), p.marks[:0]
-	if !packable(columns) {
-		p.hashed = vector.Range(p.hashed, 0, n)
-	} else {
-		for _, c := range columns {
-			p.pack(c, uint(packedBits/len(columns)))
+// A packing shares out the bits of a word among the columns of a key. If it is empty, every key is hashed.
+type packing []field
+
+// A field holds zero for NULL, all ones for a value that does not fit, and otherwise the value.
+type field struct {
+	width uint
+	low   int64 // the least integer that fits
+}
+
+// newPacking suits the keys in columns, and as far as the bits go, others like them.
+func newPacking(columns []*vector.Vector) packing {
+	fields, spare := make(packing, len(columns)), packedBits
+	for i, c := range columns {
+		fields[i] = fieldFor(c)
+		spare -= int(fields[i].width)
+	}
+	if spare < 0 && len(columns) > 1 || spare < -packedBits {
+		return nil
+	}
+	for i := range fields {
+		extra := spare / (len(fields) - i)
+		fields[i].width, spare = uint(int(fields[i].width)+extra), spare-extra
+		fields[i].low -= 1<<(fields[i].width-1) - 1
+	}
+	return fields
+}
+
+// fieldFor returns the width that c needs, with the middle of its range for low.
+func fieldFor(c *vector.Vector) field {
+	const tooWide = 2*packedBits + 1
+	switch c.Type.Layout() {
+	case types.LayoutBool:
+		return field{width: 2}
+	case types.LayoutInt:
+		low, high := Bounds(c)
+		span := uint64(max(high, low) - low)
+		return field{uint(bits.Len64(span)) + 2, low + int64(span/2)}
+	case types.LayoutBytes:
+		var longest, long uint32
+		for _, s := range c.Spans {
+			longest, long = max(longest, min(s.Len, 8)), long+uint32(vector.Bit(s.Len >= 8))
 		}
-		p.hashed = vector.Where(p.hashed, p.marks)
+		if int(long) <= len(c.Spans)*3/4 {
+			return field{width: uint(8*longest + textOverhead)}
+		}
+	}
+	return field{width: tooWide}
+}
+
+// Bounds returns the least and the greatest integer of c that is not NULL. If there is none, low is above high.
+func Bounds(c *vector.Vector) (low, high int64) {
+	if !c.HasNulls() {
+		return simd.Bounds(c.Ints)
+	}
+	low, high = simd.Bounds(nil)
+	for i, x := range c.Ints {
+		if (x < low || x > high) && !c.Nulls[i] {
+			low, high = min(low, x), max(high, x)
+		}
+	}
+	return low, high
+}
+
+// reduce gives each of the n rows of columns a word: the key itself if that fits, and otherwise its hash.
+func (p *Probe) reduce(fields packing, columns []*vector.Vector, n int) {
+	p.words, p.marks = vector.Zeroed(p.words, n), p.marks[:0]
+	for i, f := range fields {
+		p.pack(columns[i], f)
+	}
+	if p.hashed = vector.Where(p.hashed, p.marks); len(fields) < len(columns) {
+		p.hashed = vector.Range(p.hashed, 0, n)
 	}
 	if len(p.hashed) == 0 {
 		return
@@ -53,34 +116,24 @@ func (p *Probe) reduce(columns []*vector.Vector, n int) {
 	}
 }
 
-func packable(columns []*vector.Vector) bool {
-	for _, c := range columns {
-		if l := c.Type.Layout(); l != types.LayoutInt && l != types.LayoutBytes && l != types.LayoutBool {
-			return false
-		}
-	}
-	return len(columns) <= maxPackedColumns
-}
-
-// pack shifts a code of width bits into each word: zero for NULL, and all ones for
-// a value that does not fit, whose row it also marks.
-func (p *Probe) pack(c *vector.Vector, width uint) {
-	words, misfit := p.words, uint64(1)<<width-1
-	var highest uint64
+// pack shifts a field into each word, and marks the rows whose value does not fit.
+func (p *Probe) pack(c *vector.Vector, f field) {
+	words, misfit := p.words, uint64(1)<<f.width-1
+	var anyMisfit bool
 	switch c.Type.Layout() {
 	case types.LayoutBool:
 		for i, b := range c.Bools[:len(words)] {
-			words[i] = words[i]<<(width&63) | uint64(1+vector.Bit(b))
+			words[i] = words[i]<<(f.width&63) | uint64(1+vector.Bit(b))
 		}
 	case types.LayoutInt:
-		highest = packInts(words, c.Ints, width)
+		anyMisfit = packInts(words, c.Ints, f)
 	default:
-		highest = packTexts(words, c, width)
+		anyMisfit = packTexts(words, c, f.width)
 	}
 	for i, null := range c.Nulls[:min(len(words), len(c.Nulls))] {
 		words[i] &^= misfit & -uint64(vector.Bit(null))
 	}
-	if highest == misfit {
+	if anyMisfit {
 		p.marks = vector.Extend(p.marks, len(words)-len(p.marks))
 		for i, word := range words {
 			p.marks[i] = vector.Bit(p.marks[i])|vector.Bit(word&misfit == misfit) != 0
@@ -88,24 +141,33 @@ func (p *Probe) pack(c *vector.Vector, width uint) {
 	}
 }
 
-func packInts(words []uint64, values []int64, width uint) (highest uint64) {
-	misfit := uint64(1)<<width - 1
+//go:noinline
+func packInts(words []uint64, values []int64, f field) (anyMisfit bool) {
+	scale := uint64(1) << f.width
+	var carries uint64
 	for i, x := range values[:len(words)] {
-		code := min(uint64(x)+misfit>>1, misfit-1) + 1
-		highest = max(highest, code)
-		words[i] = words[i]<<(width&63) | code
+		code := min(uint64(x-f.low), scale-2) + 1
+		carries |= code + 1
+		words[i] = words[i]*scale + code
 	}
-	return highest
+	return carries >= scale
 }
 
-func packTexts(words []uint64, c *vector.Vector, width uint) (highest uint64) {
-	misfit, longest, data := uint64(1)<<width-1, uint32(width-2)/8, readable(c.Bytes, new([8]byte))
-	for i, s := range c.Spans[:len(words)] {
-		// Lengths are unpredictable, so this has no branch on them.
-		code := shortWord(data, vector.Span{Start: s.Start, Len: min(s.Len, longest)})
-		code |= misfit & -uint64(vector.Bit(s.Len > longest))
-		highest = max(highest, code)
-		words[i] = words[i]<<(width&63) | code
+// packTexts has no branch on the lengths, which are unpredictable.
+func packTexts(words []uint64, c *vector.Vector, width uint) (anyMisfit bool) {
+	scale, data := uint64(1)<<width, readable(c.Bytes, new([8]byte))
+	var forms [9]struct{ mask, mark uint64 } // by length
+	for n := range forms {
+		if forms[n].mark = scale - 1; 8*n+textOverhead <= int(width) {
+			forms[n].mask, forms[n].mark = 1<<(8*n)-1, 1<<(8*n)
+		}
 	}
-	return highest
+	var carries uint64
+	for i, s := range c.Spans[:len(words)] {
+		form := &forms[min(s.Len, 8)]
+		code := wordAt(data, s.Start)&form.mask | form.mark
+		carries |= code + 1
+		words[i] = words[i]*scale + code
+	}
+	return carries >= scale
 }

@@ -124,7 +124,7 @@ func (a *aggregate) Push(b *vector.Batch) error {
 	if a.separate > 0 {
 		ids = a.groups.separate(b.Rows)
 	} else {
-		ids = a.groups.find(keys, b.Rows)
+		ids = a.groups.find(keys, b.Rows, true)
 	}
 	a.update(a.sets[0], ids, inputs, b.Rows)
 	for _, set := range a.sets[1:] {
@@ -181,7 +181,7 @@ func (a *aggregate) restartIfDue(rows int, clustered bool) error {
 	switch full := count >= maxPartialGroups || !fits; {
 	case full && len(a.groups.keyTypes) > 0 && yield > maxPartialYield:
 		a.separate = math.MaxInt
-	case glance && yield > hopelessYield:
+	case glance && yield > hopelessYield && !a.groups.shortcut.InUse():
 		a.separate = pauseRows
 	case !full && !clustered:
 		return nil

@@ -25,6 +25,7 @@ type groups struct {
 	functions []*function.Aggregate
 	labels    []string // each call as SQL, for errors
 	table     *keys.Table
+	shortcut  keys.Shortcut
 	states    []function.Accumulator
 	memory    *memory.Reservation
 
@@ -62,6 +63,7 @@ func (g *groups) release() {
 	for i, f := range g.functions {
 		g.states[i] = f.New()
 	}
+	g.shortcut = keys.Shortcut{}
 	g.memory.Release()
 }
 
@@ -69,18 +71,21 @@ func (g *groups) count() int { return g.table.Len() }
 
 // fits reports whether the budget has room for the groups, and for the next doubling of their arrays.
 func (g *groups) fits() bool {
-	size := g.table.Size()
+	size := g.table.Size() + g.shortcut.Size()/2
 	for _, state := range g.states {
 		size += state.Size()
 	}
 	return size < maxHeldBytes && g.memory.TryHold(2*size)
 }
 
-// find returns the group of each of n rows, as accumulators take it.
-func (g *groups) find(columns []*vector.Vector, n int) (ids []int32) {
-	if len(columns) == 0 {
+// find returns the group of each of n rows, as accumulators take it. If repeats, many rows may share a key.
+func (g *groups) find(columns []*vector.Vector, n int, repeats bool) (ids []int32) {
+	switch {
+	case len(columns) == 0:
 		g.table.Insert(nil, 1)
-	} else {
+	case repeats:
+		ids = g.shortcut.Insert(g.table, columns, n)
+	default:
 		ids = g.table.Insert(columns, n)
 	}
 	g.grow(g.count())
@@ -102,7 +107,7 @@ func (g *groups) grow(count int) {
 
 // merge takes in a batch of keys and states.
 func (g *groups) merge(b *vector.Batch) error {
-	ids := g.find(b.Columns[:len(g.keyTypes)], b.Rows)
+	ids := g.find(b.Columns[:len(g.keyTypes)], b.Rows, false)
 	for i, state := range g.states {
 		state.Merge(ids, b.Columns[len(g.keyTypes)+i])
 	}
@@ -134,7 +139,7 @@ func (g *groups) spillAll() error {
 // finish pushes the result of every group, and leaves none.
 func (g *groups) finish(next Push) error {
 	if len(g.keyTypes) == 0 {
-		g.find(nil, 1) // there is a result even if there were no rows
+		g.find(nil, 1, false) // there is a result even if there were no rows
 	}
 	if g.spill == nil {
 		return g.drainTable(asResults, next)
@@ -162,6 +167,7 @@ func (g *groups) finish(next Push) error {
 
 func (g *groups) drainTable(form outputForm, next Push) error {
 	defer g.table.Reset()
+	g.shortcut.Forget()
 	return g.drain(g.table.Keys().Columns, g.count(), form, next)
 }
 

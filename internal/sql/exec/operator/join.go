@@ -246,6 +246,8 @@ func (j *Join) emitRight() error {
 type pairing struct {
 	columns []pairedColumn
 	batch   vector.Batch
+	recoder vector.Recoder
+	book    *vector.Codebook // of the right rows, whose positions are their codes
 }
 
 type pairedColumn struct {
@@ -272,11 +274,13 @@ func (p *pairing) gather(left *vector.Batch, leftRows vector.Selection, right *v
 	if p.batch.Rows = len(leftRows); leftRows == nil {
 		p.batch.Rows = left.Rows
 	}
+	p.recoder.Reset()
 	for i, c := range p.columns {
 		p.batch.Columns[i] = c.values
 		switch {
 		case c.right >= 0:
 			c.values.Gather(right.Columns[c.right], rightRows)
+			c.values.Coding = vector.Coding{Book: p.book, Codes: rightRows}
 		case c.left < 0:
 		case left == nil:
 			c.values.Reset(0)
@@ -284,7 +288,7 @@ func (p *pairing) gather(left *vector.Batch, leftRows vector.Selection, right *v
 		case leftRows == nil:
 			p.batch.Columns[i] = left.Columns[c.left]
 		default:
-			c.values.Gather(left.Columns[c.left], leftRows)
+			p.recoder.Gather(c.values, left.Columns[c.left], leftRows)
 		}
 	}
 	return &p.batch

@@ -65,7 +65,9 @@ func (j *Join) Hash(right Source, rows int) (*Hashed, error) {
 }
 
 // Use makes j a map join: rows pushed to it are joined with h.
-func (j *Join) Use(h *Hashed) { j.hashed, j.lastChunk = h, true }
+func (j *Join) Use(h *Hashed) {
+	j.hashed, j.lastChunk, j.out.book = h, true, &vector.Codebook{Size: h.rows.Rows + 1}
+}
 
 func (j *Join) newHashed() *Hashed {
 	return &Hashed{rows: vector.NewBatch(plan.Types(j.rightColumns)), memory: j.env.Budget.Reserve()}

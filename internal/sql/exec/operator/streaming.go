@@ -13,6 +13,7 @@ type filter struct {
 	streaming
 	predicate    *eval.Predicate
 	whole, fewer *vector.Batch
+	recoder      vector.Recoder
 	next         Push
 }
 
@@ -31,7 +32,11 @@ func (f *filter) Push(b *vector.Batch) error {
 		f.whole.Columns, f.whole.Rows = b.Columns[:len(f.fewer.Columns)], b.Rows
 		return f.next(f.whole)
 	}
-	f.fewer.Gather(b, rows)
+	f.recoder.Reset()
+	for i, c := range f.fewer.Columns {
+		f.recoder.Gather(c, b.Columns[i], rows)
+	}
+	f.fewer.Rows = len(rows)
 	return f.next(f.fewer)
 }
 

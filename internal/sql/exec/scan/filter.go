@@ -11,6 +11,7 @@ import (
 	"github.com/howdah-mr/howdah/internal/sql/plan"
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
+	"github.com/howdah-mr/howdah/internal/vector/simd"
 )
 
 const (
@@ -28,7 +29,7 @@ type filter struct {
 	input    vector.Batch
 
 	dictionary *format.Dictionary
-	passes     []bool // by code
+	passes     simd.CodeSet
 	keep       vector.Selection
 
 	seen, passed int
@@ -178,16 +179,9 @@ func (f *filter) testCodes(dictionary *format.Dictionary, codes []int32) (vector
 		if err != nil {
 			return nil, err
 		}
-		f.dictionary, f.passes = dictionary, vector.Zeroed(f.passes, f.input.Rows)
-		for _, code := range passing {
-			f.passes[code] = true
-		}
+		f.dictionary = dictionary
+		f.passes.Reset(f.input.Rows, passing)
 	}
-	keep, n := vector.Resize(f.keep, len(codes)), 0
-	for row, code := range codes {
-		keep[n] = int32(row)
-		n += vector.Bit(f.passes[code])
-	}
-	f.keep = keep[:n]
+	f.keep = f.passes.Where(vector.Resize(f.keep, len(codes)), codes)
 	return f.keep, nil
 }

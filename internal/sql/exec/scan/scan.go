@@ -26,6 +26,7 @@ type Env struct {
 	*operator.Env
 	Conf     *conf.Conf
 	FS       *fs.Resolver
+	Footers  *format.Footers
 	Problems *format.Problems
 	// Count is told of the rows read, before any is filtered out.
 	Count func(rows int)
@@ -76,10 +77,40 @@ func New(env Env, n *plan.Scan, wanted []plan.Column, keyFilters []*keys.Filter)
 
 // Read pushes the rows of a piece, whose tag is the position of its part.
 func (s *Scanner) Read(piece jobspec.Piece, next operator.Push) error {
-	inFile := func(err error) error { return fmt.Errorf("read %s: %w", piece.Path, err) }
+	return s.with(piece, func() error {
+		for {
+			more, err := s.nextBatch()
+			switch {
+			case err != nil:
+				return inFile(piece, err)
+			case !more:
+				return nil
+			case s.out.Rows > 0:
+				err = next(&s.out)
+			}
+			if err = errors.Join(err, s.env.Running.Err()); err != nil {
+				return err
+			}
+		}
+	})
+}
+
+// Blocks lists the blocks of a piece's file that may have rows which pass. Its format must be one of blocks.
+func (s *Scanner) Blocks(piece jobspec.Piece) (blocks []format.Block, err error) {
+	err = s.with(piece, func() error {
+		if reader, ok := s.reader.(format.BlockReader); ok { // that of an empty file is not
+			blocks = reader.Blocks()
+		}
+		return nil
+	})
+	return blocks, err
+}
+
+// with calls use while s.reader is open on piece, unless none of its rows can pass.
+func (s *Scanner) with(piece jobspec.Piece, use func() error) error {
 	if part := &s.node.Parts[piece.Tag]; part != s.part {
 		if err := s.enter(part); err != nil {
-			return inFile(err)
+			return inFile(piece, err)
 		}
 	}
 	if s.hopeless || s.ruledOut {
@@ -87,25 +118,14 @@ func (s *Scanner) Read(piece jobspec.Piece, next operator.Push) error {
 	}
 	file, err := s.open(piece)
 	if err != nil {
-		return inFile(err)
+		return inFile(piece, err)
 	}
 	defer file.Close()
 	defer s.reader.Close()
-	for {
-		more, err := s.nextBatch()
-		switch {
-		case err != nil:
-			return inFile(err)
-		case !more:
-			return nil
-		case s.out.Rows > 0:
-			err = next(&s.out)
-		}
-		if err = errors.Join(err, s.env.Running.Err()); err != nil {
-			return err
-		}
-	}
+	return use()
 }
+
+func inFile(piece jobspec.Piece, err error) error { return fmt.Errorf("read %s: %w", piece.Path, err) }
 
 func (s *Scanner) open(piece jobspec.Piece) (fs.File, error) {
 	for _, c := range s.columns {
@@ -135,7 +155,7 @@ func (s *Scanner) enter(part *plan.Part) (err error) {
 		}
 	}
 	s.part = part
-	s.request = format.Request{BatchSize: s.env.BatchSize, Conf: s.env.Conf, Problems: s.env.Problems}
+	s.request = format.Request{BatchSize: s.env.BatchSize, Conf: s.env.Conf, Problems: s.env.Problems, Footers: s.env.Footers}
 	for _, c := range s.columns {
 		if err := c.enterPart(s.env.Env.Env, part, &s.request); err != nil {
 			return err

@@ -1,0 +1,39 @@
+package vector
+
+// A Codebook stands for a list of values that rows were picked from: a file's dictionary, or a join's right side.
+type Codebook struct{ Size int }
+
+// A Coding numbers the rows of a vector so that those with equal codes are equal. It is only a
+// shortcut: the values are there too, and whatever rewrites or gathers a vector drops its coding.
+type Coding struct {
+	Book  *Codebook // nil if there is no coding
+	Codes []int32   // each is below the book's size
+}
+
+// A Recoder carries codings over to gathered vectors, picking the codes of each book once.
+type Recoder struct {
+	picked []Coding
+	used   int
+}
+
+// Reset starts on another choice of rows, and ends the validity of the earlier codings.
+func (r *Recoder) Reset() { r.used = 0 }
+
+// Gather is [Vector.Gather], but keeps the coding of src.
+func (r *Recoder) Gather(v, src *Vector, rows Selection) {
+	if v.Gather(src, rows); src.Coding.Book == nil {
+		return
+	}
+	for _, known := range r.picked[:r.used] {
+		if known.Book == src.Coding.Book {
+			v.Coding = known
+			return
+		}
+	}
+	if r.used == len(r.picked) {
+		r.picked = append(r.picked, Coding{})
+	}
+	v.Coding = Coding{src.Coding.Book, Pick(r.picked[r.used].Codes, src.Coding.Codes, rows)}
+	r.picked[r.used] = v.Coding
+	r.used++
+}
