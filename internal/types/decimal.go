@@ -149,7 +149,7 @@ func AppendDecimal(dst []byte, unscaled Int128, scale int) []byte {
 	var buf [40]byte
 	digits := buf[:0]
 	if unscaled.Hi == 0 {
-		digits = strconv.AppendUint(digits, unscaled.Lo, 10)
+		digits = appendUint(digits, unscaled.Lo)
 	} else {
 		high, low := unscaled.divideUnsigned(1e19)
 		digits = AppendPadded(strconv.AppendUint(digits, high.Lo, 10), low, 19)

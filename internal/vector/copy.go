@@ -95,8 +95,8 @@ func (v *Vector) AppendRange(src *Vector, start, end int) {
 // adopt copies in what v's spans from row first on point to in src, and repoints them.
 func (v *Vector) adopt(src *Vector, first int) {
 	spans := v.Spans[first:]
-	for i := first; i < len(v.Nulls); i++ {
-		v.Spans[i].Len &= uint32(Bit(v.Nulls[i]) - 1)
+	for i, null := range v.Nulls[min(first, len(v.Nulls)):] {
+		spans[i].Len &= uint32(Bit(null) - 1)
 	}
 	if v.Type.Layout() == types.LayoutList {
 		for i, s := range spans {
@@ -136,14 +136,11 @@ func extent(spans []Span) (total int, start, end uint32) {
 
 // appendTexts copies the total bytes that spans point to in from, and repoints them.
 func appendTexts(to, from []byte, spans []Span, total int) []byte {
-	const move = 32 // a fixed-size move is much cheaper than a call to copy
 	at := len(to)
-	to = reserve(to, total+move)[:at+total+move]
+	to = reserve(to, total+shortText)[:at+total+shortText]
 	for i, s := range spans {
-		if text := from[s.Start:]; s.Len <= move && len(text) >= move {
-			head, tail := [move / 2]byte(text), [move / 2]byte(text[move/2:])
-			room := (*[move]byte)(to[at:])
-			*(*[move / 2]byte)(room[:]), *(*[move / 2]byte)(room[move/2:]) = head, tail
+		if text := from[s.Start:]; s.Len <= shortText && len(text) >= shortText {
+			moveShort(to[at:], text)
 		} else {
 			copy(to[at:], text[:s.Len])
 		}
@@ -151,6 +148,15 @@ func appendTexts(to, from []byte, spans []Span, total int) []byte {
 		at += int(s.Len)
 	}
 	return to[:at]
+}
+
+// A move of a fixed shortText bytes is much cheaper than a call to copy.
+const shortText = 32
+
+func moveShort(to, from []byte) {
+	const half = shortText / 2
+	head, tail, room := [half]byte(from), [half]byte(from[half:]), (*[shortText]byte)(to)
+	*(*[half]byte)(room[:]), *(*[half]byte)(room[half:]) = head, tail
 }
 
 // Grow appends n rows that are zero or empty, for the caller to set.

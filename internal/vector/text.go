@@ -74,7 +74,7 @@ func (v *Vector) AppendText(dst []byte, i int, zone *time.Location) []byte {
 	case types.KindBoolean:
 		return strconv.AppendBool(dst, v.Bools[i])
 	case types.KindTinyInt, types.KindSmallInt, types.KindInt, types.KindBigInt:
-		return strconv.AppendInt(dst, v.Ints[i], 10)
+		return types.AppendInt(dst, v.Ints[i])
 	case types.KindFloat, types.KindDouble:
 		return types.AppendFloat(dst, v.Floats[i], types.FloatBits(t.Kind))
 	case types.KindDecimal:

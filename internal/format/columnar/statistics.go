@@ -7,6 +7,7 @@ import (
 	"github.com/howdah-mr/howdah/internal/format"
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
+	"github.com/howdah-mr/howdah/internal/vector/simd"
 )
 
 // Range is what statistics say of a column's values in a group of rows.
@@ -64,7 +65,7 @@ func Extremes(v *vector.Vector) *vector.Vector {
 	var least, greatest int
 	switch v.Type.Layout() {
 	case types.LayoutInt:
-		low, high := intRange(v.Ints)
+		low, high := simd.Bounds(v.Ints)
 		return vector.Of(v.Type, types.Value{Int: low}, types.Value{Int: high})
 	case types.LayoutFloat:
 		low, high := v.Floats[0], v.Floats[0]
@@ -87,14 +88,6 @@ func Extremes(v *vector.Vector) *vector.Vector {
 		}
 	}
 	return vector.Of(v.Type, v.Value(least), v.Value(greatest))
-}
-
-func intRange(values []int64) (low, high int64) {
-	low, high = math.MaxInt64, math.MinInt64
-	for _, n := range values {
-		low, high = min(low, n), max(high, n)
-	}
-	return low, high
 }
 
 func textExtremes(v *vector.Vector) (least, greatest int) {

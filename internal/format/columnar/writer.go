@@ -22,17 +22,17 @@ const groupRows = 128 << 10
 // NewWriter returns a writer that gathers rows into groups of at most about groupBytes in memory.
 // Seeing a whole group lets e choose each column's encoding knowingly.
 func NewWriter(columns []types.Field, groupBytes int64, e Encoder) format.Writer {
-	w := &writer{encoder: e, groupBytes: min(groupBytes, 256<<20)}
-	for _, column := range columns {
-		w.group.Columns = append(w.group.Columns, vector.New(column.Type))
+	columnTypes := make([]*types.Type, len(columns))
+	for i, column := range columns {
+		columnTypes[i] = column.Type
 	}
-	return w
+	return &writer{encoder: e, groupBytes: min(groupBytes, 256<<20), group: vector.SpareBatch(columnTypes)}
 }
 
 type writer struct {
 	encoder    Encoder
 	groupBytes int64
-	group      vector.Batch
+	group      *vector.Batch
 }
 
 func (w *writer) Write(b *vector.Batch) error {
@@ -56,7 +56,7 @@ func (w *writer) flush() error {
 	if w.group.Rows == 0 {
 		return nil
 	}
-	err := w.encoder.WriteGroup(&w.group)
+	err := w.encoder.WriteGroup(w.group)
 	w.group.Reset(0)
 	return err
 }
@@ -67,6 +67,7 @@ func (w *writer) Close() error {
 	if err := w.flush(); err != nil {
 		return err
 	}
+	w.group.Recycle()
 	return w.encoder.Finish()
 }
 

@@ -22,8 +22,9 @@ const (
 
 // scratch is what a writer needs only while it writes a group, so that thousands of open writers can share a few.
 type scratch struct {
-	coder            columnar.Coder
-	page, compressed []byte
+	coder             columnar.Coder
+	page, compressed  []byte
+	defs, rowsPresent []int32 // of a column that is not nested
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}

@@ -78,10 +78,22 @@ func (w *writer) WriteGroup(b *vector.Batch) error {
 }
 
 func (w *writer) writeColumn(e *element, v *vector.Vector) error {
-	if e.physical != group && !v.HasNulls() {
+	switch {
+	case e.physical == group:
+		return w.shred(e, nil, v, entries{vector.Range(nil, 0, v.Len()), make([]int32, v.Len()), make([]int32, v.Len())})
+	case !v.HasNulls():
 		return w.writeChunk(e, []string{e.name}, v, entries{})
 	}
-	return w.shred(e, nil, v, entries{vector.Range(nil, 0, v.Len()), make([]int32, v.Len()), make([]int32, v.Len())})
+	w.defs, w.rowsPresent = vector.Resize(w.defs, v.Len()), v.NotNull(w.rowsPresent)
+	for i, null := range v.Nulls {
+		w.defs[i] = int32(vector.Bit(!null))
+	}
+	present := vector.SpareBatch([]*types.Type{v.Type})
+	defer present.Recycle()
+	values := *v
+	values.Nulls = nil
+	present.Columns[0].Gather(&values, w.rowsPresent)
+	return w.writeChunk(e, []string{e.name}, present.Columns[0], entries{defs: w.defs})
 }
 
 // entries are the levels of a leaf, as far down its path as they are worked out.

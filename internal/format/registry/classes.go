@@ -71,3 +71,8 @@ func IsColumnar(inputFormat string) bool {
 	container := Container(inputFormat)
 	return container == "ORC" || container == "PARQUET"
 }
+
+// IsDelimitedText reports whether s is lines in Hive's plain text format.
+func IsDelimitedText(s *format.Storage) bool {
+	return Container(s.InputFormat) == "TEXTFILE" && (s.SerDe == "" || s.SerDe == LazySimpleSerDe)
+}

@@ -45,15 +45,16 @@ func (e *Encoder) AppendLines(to []byte, b *vector.Batch) ([]byte, error) {
 	if c.escaped || e.lineEnd == "\n" {
 		e.special['\n'], e.special['\r'] = 1, 1
 	}
-	if c.escaped || len(c.delimiter) > 1 || e.lineEnd != "\n" {
+	if c.escaped || len(c.delimiter) > 1 || e.lineEnd != "\n" || len(b.Columns) == 0 {
 		return e.appendLines(to, b)
 	}
 	e.trusting = true
-	grown, err := e.appendLines(to, b)
+	grown := b.AppendLines(to, c.delimiter[0], string(c.null), func(to []byte, v *vector.Vector, row int) []byte { return e.appendValue(to, v, row, 1) })
 	e.trusting = false
-	if err != nil || e.lenient() || e.countMarks(grown[len(to):]) == b.Rows*len(b.Columns) {
-		return grown, err
+	if e.fault == nil && (e.lenient() || e.countMarks(grown[len(to):]) == b.Rows*len(b.Columns)) {
+		return grown, nil
 	}
+	e.fault = nil // the careful way names it
 	return e.appendLines(grown[:len(to)], b)
 }
 
@@ -130,7 +131,7 @@ func (e *Encoder) appendValue(to []byte, v *vector.Vector, row, level int) []byt
 	case types.KindString, types.KindVarchar:
 		to = append(to, v.At(row)...)
 	case types.KindTinyInt, types.KindSmallInt, types.KindInt, types.KindBigInt:
-		to = strconv.AppendInt(to, v.Ints[row], 10)
+		to = types.AppendInt(to, v.Ints[row])
 	case types.KindBinary:
 		if e.codec.rawBinary {
 			to = append(to, v.At(row)...)

@@ -100,14 +100,7 @@ func (p *Printer) Begin(h Heading) error {
 
 // Rows implements [Results].
 func (p *Printer) Rows(b *vector.Batch) error {
-	line := p.buffer
-	for i := range b.Rows {
-		for _, column := range b.Columns {
-			line = append(p.heading.AppendText(line, column, i), '\t')
-		}
-		line[len(line)-1] = '\n'
-	}
-	if p.buffer = line; len(line) >= printBlock {
+	if p.buffer = b.AppendLines(p.buffer, '\t', "NULL", p.heading.AppendText); len(p.buffer) >= printBlock {
 		return p.End()
 	}
 	return nil

@@ -62,11 +62,12 @@ func (o *optimizer) optimize() {
 	o.dropRenames()
 	o.pruneColumns(false)
 	o.shareAggregates()
-	o.apply(bottomUp(o.removeDistinct))
 	o.apply(o.listParts)
 	if o.err != nil {
 		return
 	}
+	o.apply(bottomUp(o.separateDistinct))
+	o.apply(bottomUp(o.removeDistinct))
 	if o.has(needsEstimates) {
 		o.sampleTables()
 		o.shareJoins()
@@ -74,6 +75,7 @@ func (o *optimizer) optimize() {
 		o.shareJoins()
 	}
 	o.apply(bottomUp(limitSorts))
+	o.apply(bottomUp(o.extractEarly))
 	o.pruneColumns(true)
 }
 

@@ -66,12 +66,7 @@ func (x *Index) numberDirectly(keys []int64) (ids []int32, distinct int) {
 func (x *Index) numberByHash(columns []*vector.Vector, n int) (ids []int32, distinct int) {
 	x.table = NewTable(vector.Types(columns))
 	x.table.Reserve(n)
-	ids = make([]int32, 0, n)
-	var views vector.Views
-	for start := 0; start < n; start += vector.DefaultBatchSize {
-		chunk := views.Of(columns, start, min(n, start+vector.DefaultBatchSize))
-		ids = append(ids, x.table.Insert(chunk.Columns, chunk.Rows)...)
-	}
+	ids = x.table.InsertAll(nil, columns, n)
 	return ids, x.table.Len()
 }
 
@@ -106,7 +101,7 @@ func (x *Index) lookupDirectly(ids []int32, keys []int64) []int32 {
 	ids = vector.Resize(ids, len(keys))
 	direct, low, outside := x.direct, x.low, uint64(len(x.direct)-1)
 	for i, key := range keys {
-		ids[i] = direct[min(uint64(key-low), outside)] - 1
+		ids[i] = direct[clamp(uint64(key-low), outside)] - 1
 	}
 	return ids
 }

@@ -16,8 +16,6 @@ const (
 	minSlots = 16
 	// A table with more slots than this is out of the nearest caches.
 	cachedSlots = 1 << 14
-	// So many slots are fetched ahead of being searched.
-	fetchAhead = 256
 )
 
 // Table numbers distinct keys from 0, in order of arrival.
@@ -87,19 +85,30 @@ func (t *Table) find(word uint64) *slot {
 	}
 }
 
-// fetch returns the next words from start on, with their slots brought into the cache. Its loads
-// do not branch, so their misses overlap, where a search would wait for each in turn.
-func (t *Table) fetch(p *Probe, start int) []uint64 {
-	if len(t.slots) <= cachedSlots {
-		return p.words[start:]
+// glance sets p.ids from the home slot of each word, and returns the rows that this does not settle: those
+// whose slot holds another word or, if mustFind, none. It does not branch, so its cache misses overlap.
+func (t *Table) glance(p *Probe, mustFind bool) vector.Selection {
+	rows, ids, slots, n := vector.Resize(p.rows, len(p.words)), p.ids[:len(p.words)], t.slots, 0
+	ifFree := vector.Bit(mustFind)
+	for row, word := range p.words {
+		s := slots[t.home(word)]
+		free := vector.Bit(s.id == 0)
+		ids[row], rows[n] = s.id-1, int32(row)
+		n += vector.Bit(s.word != word)&^free | free&ifFree
 	}
-	words := p.words[start:min(start+fetchAhead, len(p.words))]
-	var seen int32
-	for _, word := range words {
-		seen |= t.slots[t.home(word)].id
+	p.rows = rows[:n]
+	return p.rows
+}
+
+// InsertAll is [Table.Insert] for any number of rows. It appends their ids to ids.
+func (t *Table) InsertAll(ids []int32, columns []*vector.Vector, n int) []int32 {
+	var views vector.Views
+	ids = slices.Grow(ids, n)
+	for start := 0; start < n; start += vector.DefaultBatchSize {
+		chunk := views.Of(columns, start, min(n, start+vector.DefaultBatchSize))
+		ids = append(ids, t.Insert(chunk.Columns, chunk.Rows)...)
 	}
-	p.fetched = int(seen)
-	return words
+	return ids
 }
 
 // Insert returns the id of each of the n rows of columns, adding the keys that are new.
@@ -122,17 +131,14 @@ func (t *Table) Insert(columns []*vector.Vector, n int) []int32 {
 func (t *Table) insertWords(p *Probe, columns []*vector.Vector) {
 	fresh, before, ids := vector.Resize(p.fresh, len(p.ids)), int32(t.Len()), p.ids
 	count := before
-	for row := 0; row < len(ids); {
-		for _, word := range t.fetch(p, row) {
-			s := t.find(word)
-			if s.id == 0 {
-				fresh[count-before] = int32(row)
-				count++
-				*s = slot{word, count}
-			}
-			ids[row] = s.id - 1
-			row++
+	for _, row := range t.glance(p, true) {
+		s := t.find(p.words[row])
+		if s.id == 0 {
+			fresh[count-before] = row
+			count++
+			*s = slot{p.words[row], count}
 		}
+		ids[row] = s.id - 1
 	}
 	if p.fresh = fresh[:count-before]; len(p.fresh) > 0 {
 		t.keys.Append(&vector.Batch{Columns: columns}, p.fresh)
@@ -171,11 +177,8 @@ func (t *Table) Lookup(p *Probe, columns []*vector.Vector, n int) []int32 {
 	}
 	p.reduce(t.packing, columns, n)
 	ids := p.ids
-	for row := 0; row < n; {
-		for _, word := range t.fetch(p, row) {
-			ids[row] = t.find(word).id - 1
-			row++
-		}
+	for _, row := range t.glance(p, false) {
+		ids[row] = t.find(p.words[row]).id - 1
 	}
 	for _, row := range t.mismatches(p, columns) {
 		s, _ := t.findCollider(p.words[row], columns, row)
@@ -240,7 +243,7 @@ func (p *Probe) markDiffering(c, stored *vector.Vector) {
 	}
 }
 
-// fetchTexts is [Table.fetch] for the strings that p.rows are compared with.
+// fetchTexts brings into the cache the strings that p.rows are compared with.
 func (p *Probe) fetchTexts(stored *vector.Vector) {
 	var seen byte
 	last := uint32(len(stored.Bytes) - 1)

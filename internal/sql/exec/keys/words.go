@@ -164,10 +164,13 @@ func packTexts(words []uint64, c *vector.Vector, width uint) (anyMisfit bool) {
 	}
 	var carries uint64
 	for i, s := range c.Spans[:len(words)] {
-		form := &forms[min(s.Len, 8)]
+		form := &forms[clamp(uint64(s.Len), 8)]
 		code := wordAt(data, s.Start)&form.mask | form.mark
 		carries |= code + 1
 		words[i] = words[i]*scale + code
 	}
 	return carries >= scale
 }
+
+// clamp is min for an index, for which the compiler would branch.
+func clamp(at, last uint64) uint64 { return at ^ (at^last)&-uint64(vector.Bit(at > last)) }

@@ -1,8 +1,6 @@
 package operator
 
 import (
-	"bytes"
-	"encoding/binary"
 	"slices"
 
 	"github.com/howdah-mr/howdah/internal/memory"
@@ -17,10 +15,11 @@ const (
 	topSlack = 1024
 	// Past this size, picking rows out of columns misses the cache more than whole records cost.
 	maxColumnarBytes = 32 << 20
+	orderedRowBytes  = 56 // what an orderer needs
 )
 
-// sort keeps rows in columns while they are few enough, and has the external sorter order only
-// their positions. After that it gives the sorter whole rows, which it can spill.
+// sort keeps rows in columns while they are few enough, and orders only their positions.
+// After that it gives the external sorter whole rows, which that can spill.
 type sort struct {
 	env   *Env
 	keys  *KeyEncoder
@@ -29,7 +28,8 @@ type sort struct {
 
 	held, spare *vector.Batch // of the input's columns
 	memory      *memory.Reservation
-	cutoff      []byte          // top-N: the key of the last row that is still in
+	orderer     orderer
+	cutoff      *vector.Batch   // top-N: the key of the last row that is still in
 	external    *shuffle.Sorter // nil until rows no longer fit in held
 
 	rows  vector.Selection
@@ -42,7 +42,7 @@ func newSort(env *Env, n *plan.Sort, wanted []plan.Column, next Push) (Operator,
 	input := Needs(wanted, plan.SortExprs(n.Keys)...)
 	keys, err := NewKeyEncoder(env, input, n.Keys)
 	return &sort{
-		env: env, keys: keys, limit: n.Limit, next: next, memory: env.Budget.Reserve(),
+		env: env, keys: keys, orderer: orderer{env: env}, limit: n.Limit, next: next, memory: env.Budget.Reserve(),
 		held: vector.NewBatch(plan.Types(input)), spare: vector.NewBatch(plan.Types(input)), out: vector.NewBatch(plan.Types(wanted)),
 	}, input, err
 }
@@ -57,12 +57,12 @@ func (s *sort) Push(b *vector.Batch) error {
 	if s.limit > 0 && int64(s.held.Rows-topSlack)/2 > s.limit {
 		return s.keepBest()
 	}
-	if size := int64(s.held.PageSize()); size < maxColumnarBytes && s.memory.TryHold(2*size) {
+	if size := int64(s.held.PageSize()); size < maxColumnarBytes && s.held.Rows < maxOrderedRows && s.memory.TryHold(2*size+orderedRowBytes*int64(s.held.Rows)) {
 		return nil
 	}
 	s.external = shuffle.NewSorter(s.env.Resources)
-	err := s.eachHeld(func(_ int, b *vector.Batch) error { return s.addRecords(b) })
-	s.held = vector.NewBatch(vector.Types(s.held.Columns))
+	err := s.eachHeld(s.addRecords)
+	s.held, s.orderer = vector.NewBatch(vector.Types(s.held.Columns)), orderer{env: s.env}
 	s.memory.Release()
 	return err
 }
@@ -73,15 +73,20 @@ func (s *sort) hold(b *vector.Batch) error {
 		s.held.Append(b, nil)
 		return nil
 	}
+	columns, err := s.keys.program.Run(b)
+	if err != nil {
+		return err
+	}
 	s.rows = s.rows[:0]
-	err := s.keys.Each(b, func(row int, key []byte) error {
-		if bytes.Compare(key, s.cutoff) < 0 {
+	for row := range b.Rows {
+		if rowcodec.Compare(columns, row, s.cutoff.Columns, 0, s.keys.orders) < 0 {
 			s.rows = append(s.rows, int32(row))
 		}
-		return nil
-	})
-	s.held.Append(b, s.rows)
-	return err
+	}
+	if len(s.rows) > 0 {
+		s.held.Append(b, s.rows)
+	}
+	return nil
 }
 
 func (s *sort) addRecords(b *vector.Batch) error {
@@ -91,49 +96,36 @@ func (s *sort) addRecords(b *vector.Batch) error {
 	})
 }
 
-func (s *sort) eachHeld(visit func(start int, b *vector.Batch) error) (err error) {
+func (s *sort) eachHeld(visit Push) (err error) {
 	for start := 0; start < s.held.Rows && err == nil; start += s.env.BatchSize {
-		err = visit(start, s.views.Of(s.held.Columns, start, min(start+s.env.BatchSize, s.held.Rows)))
+		err = visit(s.views.Of(s.held.Columns, start, min(start+s.env.BatchSize, s.held.Rows)))
 	}
 	return err
 }
 
-// orderHeld sets s.rows to the held rows in order, up to the limit, and s.cutoff to the key at the limit.
-func (s *sort) orderHeld() error {
-	sorter := shuffle.NewSorter(s.env.Resources)
-	defer sorter.Close()
-	err := s.eachHeld(func(start int, b *vector.Batch) error {
-		return s.keys.Each(b, func(row int, key []byte) error {
-			s.row = binary.LittleEndian.AppendUint32(s.row[:0], uint32(start+row))
-			return sorter.Add(key, s.row)
-		})
-	})
+// orderHeld returns the held rows in order, up to the limit, and sets s.cutoff to the key at the limit.
+func (s *sort) orderHeld() (vector.Selection, error) {
+	columns, err := s.keys.program.Run(s.held)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	records, err := sorter.Sort(s.env.Running)
-	if err != nil {
-		return err
+	rows, err := s.orderer.order(columns, s.keys.orders, s.held.Rows)
+	if s.limit > 0 && int64(len(rows)) >= s.limit {
+		rows, s.cutoff = rows[:s.limit], vector.NewBatch(vector.Types(columns))
+		s.cutoff.Append(&vector.Batch{Columns: columns}, rows[s.limit-1:])
 	}
-	defer records.Close()
-	for s.rows = s.rows[:0]; records.Next(); {
-		if s.rows = append(s.rows, int32(binary.LittleEndian.Uint32(records.Value()))); int64(len(s.rows)) == s.limit {
-			s.cutoff = bytes.Clone(records.Key())
-			break
-		}
-	}
-	return records.Err()
+	return rows, err
 }
 
 // keepBest drops the rows that can no longer be among the first s.limit.
 func (s *sort) keepBest() error {
-	if err := s.orderHeld(); err != nil {
-		return err
+	rows, err := s.orderHeld()
+	if err == nil {
+		s.spare.Reset(0)
+		s.spare.Append(s.held, rows)
+		s.held, s.spare = s.spare, s.held
 	}
-	s.spare.Reset(0)
-	s.spare.Append(s.held, s.rows)
-	s.held, s.spare = s.spare, s.held
-	return nil
+	return err
 }
 
 func (s *sort) Flush() error {
@@ -144,10 +136,11 @@ func (s *sort) Flush() error {
 	if s.held.Rows == 0 {
 		return nil
 	}
-	if err := s.orderHeld(); err != nil {
+	ordered, err := s.orderHeld()
+	if err != nil {
 		return err
 	}
-	for rows := range slices.Chunk(s.rows, s.env.BatchSize) {
+	for rows := range slices.Chunk(ordered, s.env.BatchSize) {
 		s.out.Gather(s.held, rows)
 		if err := s.next(s.out); err != nil {
 			return err

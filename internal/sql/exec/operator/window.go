@@ -6,6 +6,7 @@ import (
 
 	"github.com/howdah-mr/howdah/internal/sql/exec/eval"
 	"github.com/howdah-mr/howdah/internal/sql/plan"
+	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
 )
 
@@ -102,20 +103,45 @@ func (w *window) Push(b *vector.Batch) error {
 }
 
 func (w *window) noteBeginnings(keys []*vector.Vector, n int) {
-	before, at := w.last.Columns, w.last.Rows-1
-	for i := range n {
-		begins := beginsNothing
-		switch {
-		case at < 0 || vector.CompareRows(before[:w.partition], at, keys, i) != 0:
-			begins, w.complete = beginsPartition, w.rows.end+i
-		case vector.CompareRows(before[w.partition:], at, keys[w.partition:], i) != 0:
-			begins = beginsPeers
+	w.begins = vector.Extend(w.begins, n)
+	begins := w.begins[len(w.begins)-n:]
+	for k, key := range slices.Backward(keys) {
+		mark := beginsPeers + byte(vector.Bit(k < w.partition))
+		if w.last.Rows > 0 && vector.Compare(w.last.Columns[k], 0, key, 0) != 0 {
+			begins[0] = mark
 		}
-		w.begins = append(w.begins, begins)
-		before, at = keys, i
+		markChanges(begins, key, mark)
+	}
+	if w.last.Rows == 0 {
+		begins[0] = beginsPartition
+	}
+	if at := bytes.LastIndexByte(begins, beginsPartition); at >= 0 {
+		w.complete = w.rows.end + at
 	}
 	w.last.Reset(0)
 	w.last.Append(&vector.Batch{Columns: keys}, vector.Selection{int32(n - 1)})
+}
+
+// markChanges raises to mark the rows of key that differ from the one before.
+func markChanges(begins []byte, key *vector.Vector, mark byte) {
+	switch layout := key.Type.Layout(); {
+	case layout == types.LayoutInt && !key.HasNulls():
+		for i, x := range key.Ints[1:len(begins)] {
+			begins[i+1] = max(begins[i+1], mark*byte(vector.Bit(x != key.Ints[i])))
+		}
+	case layout == types.LayoutBytes:
+		for i := 1; i < len(begins); i++ {
+			if null := key.IsNull(i); null != key.IsNull(i-1) || !null && key.Text(i) != key.Text(i-1) {
+				begins[i] = mark
+			}
+		}
+	default:
+		for i := 1; i < len(begins); i++ {
+			if vector.Compare(key, i-1, key, i) != 0 {
+				begins[i] = mark
+			}
+		}
+	}
 }
 
 func (w *window) emitComplete() error {

@@ -45,6 +45,21 @@ func AppendKey(key []byte, columns []*vector.Vector, orders []Order, i int) []by
 	return key
 }
 
+// Compare orders row i of a and row j of b as their keys would.
+func Compare(a []*vector.Vector, i int, b []*vector.Vector, j int, orders []Order) int {
+	for c, order := range orders {
+		sign := vector.Compare(a[c], i, b[c], j)
+		switch {
+		case sign == 0:
+			continue
+		case a[c].IsNull(i) || b[c].IsNull(j):
+			return sign * (2*vector.Bit(order.NullsFirst) - 1)
+		}
+		return sign * (1 - 2*vector.Bit(order.Descending))
+	}
+	return 0
+}
+
 func appendOrdered(key []byte, v *vector.Vector, i int) []byte {
 	switch v.Type.Layout() {
 	case types.LayoutBool:
@@ -52,7 +67,7 @@ func appendOrdered(key []byte, v *vector.Vector, i int) []byte {
 	case types.LayoutInt:
 		return appendInt(key, v.Ints[i])
 	case types.LayoutFloat:
-		return binary.BigEndian.AppendUint64(append(key, present), orderedFloat(v.Floats[i]))
+		return binary.BigEndian.AppendUint64(append(key, present), OrderedFloat(v.Floats[i]))
 	case types.LayoutWide:
 		return binary.BigEndian.AppendUint64(appendInt(key, v.Wides[i].Hi), v.Wides[i].Lo)
 	case types.LayoutBytes:
@@ -90,7 +105,8 @@ func appendInt(key []byte, n int64) []byte {
 	return key[:len(key)-8+size]
 }
 
-func orderedFloat(f float64) uint64 {
+// OrderedFloat returns a word that compares as f does.
+func OrderedFloat(f float64) uint64 {
 	switch {
 	case f != f:
 		return math.MaxUint64

@@ -1,0 +1,199 @@
+package operator
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+
+	"github.com/howdah-mr/howdah/internal/shuffle"
+	"github.com/howdah-mr/howdah/internal/sql/exec/keys"
+	"github.com/howdah-mr/howdah/internal/sql/exec/rowcodec"
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// maxOrderedRows leaves a word room for a run's number, a position and some of a key.
+const maxOrderedRows = 1 << 22
+
+// An orderer stably sorts rows in memory, a column at a time. Each column is read as a string of bits that
+// orders as it does. A round sorts words made of as many bits as fit, and leaves only ties for the next.
+type orderer struct {
+	env  *Env
+	rows vector.Selection // all, in the order so far
+
+	// For each row that still ties: its place in rows, itself, the word so far, and the bits of the column at hand.
+	places, tied vector.Selection
+	words, key   []uint64
+	used         int // bits of a word
+
+	spare    []uint64
+	moved    vector.Selection
+	gathered []*vector.Vector // by column
+}
+
+// order returns the n rows of columns in order. The result is valid until the next call.
+func (o *orderer) order(columns []*vector.Vector, orders []rowcodec.Order, n int) (vector.Selection, error) {
+	o.rows, o.places, o.tied = vector.Range(o.rows, 0, n), vector.Range(o.places, 0, n), vector.Range(o.tied, 0, n)
+	o.words, o.used = vector.Zeroed(o.words, n), 0
+	for i, c := range columns {
+		o.key = o.key[:0]
+		if c.Type.Layout() != types.LayoutInt && o.used > 0 && o.isSelective() {
+			o.settle() // ranking values costs more than a round that may make it needless
+		}
+		if len(o.tied) <= 1 {
+			break
+		}
+		if i == len(o.gathered) {
+			o.gathered = append(o.gathered, vector.New(c.Type))
+		}
+		if err := o.addColumn(o.gathered[i], c, orders[i]); err != nil {
+			return nil, err
+		}
+	}
+	if o.key = o.key[:0]; o.used > 0 {
+		o.settle()
+	}
+	return o.rows, o.env.Running.Err()
+}
+
+// isSelective reports whether the words so far could tell most rows apart.
+func (o *orderer) isSelective() bool { return o.used >= bits.Len(uint(len(o.tied))) }
+
+func (o *orderer) addColumn(tied, c *vector.Vector, order rowcodec.Order) error {
+	layout := c.Type.Layout()
+	if c.HasNulls() && (layout == types.LayoutInt || layout == types.LayoutFloat) {
+		o.key = vector.Resize(o.key, len(o.tied))
+		for i, row := range o.tied {
+			o.key[i] = uint64(vector.Bit(c.Nulls[row] != order.NullsFirst))
+		}
+		o.addKey(1, false)
+	}
+	tied.Gather(c, o.tied)
+	o.key = vector.Resize(o.key, len(o.tied))
+	width := 64
+	switch layout {
+	case types.LayoutInt:
+		low, high := keys.Bounds(tied)
+		width = bits.Len64(uint64(max(low, high) - low))
+		for i, x := range tied.Ints {
+			o.key[i] = uint64(x - low)
+		}
+	case types.LayoutFloat:
+		for i, f := range tied.Floats {
+			o.key[i] = rowcodec.OrderedFloat(f)
+		}
+	default:
+		distinct, err := o.rank(tied, order)
+		if err == nil {
+			o.addKey(bits.Len(uint(max(distinct, 1)-1)), false)
+		}
+		return err
+	}
+	for i, null := range tied.Nulls {
+		o.key[i] &= uint64(vector.Bit(null)) - 1
+	}
+	o.addKey(width, order.Descending)
+	return nil
+}
+
+// rank sets o.key to the place of each row's value among the distinct ones, which the external sorter orders.
+func (o *orderer) rank(v *vector.Vector, order rowcodec.Order) (distinct int, err error) {
+	table, columns := keys.NewTable([]*types.Type{v.Type}), []*vector.Vector{v}
+	defer table.Recycle()
+	ids := table.InsertAll(o.moved[:0], columns, v.Len())
+	o.moved = ids
+	sorter := shuffle.NewSorter(o.env.Resources)
+	defer sorter.Close()
+	var key, value []byte
+	for id := 0; id < table.Len() && err == nil; id++ {
+		key = rowcodec.AppendKey(key[:0], table.Keys().Columns, []rowcodec.Order{order}, id)
+		value = binary.LittleEndian.AppendUint32(value[:0], uint32(id))
+		err = sorter.Add(key, value)
+	}
+	if err != nil {
+		return 0, err
+	}
+	records, err := sorter.Sort(o.env.Running)
+	if err != nil {
+		return 0, err
+	}
+	defer records.Close()
+	o.spare = vector.Resize(o.spare, table.Len())
+	for ; records.Next(); distinct++ {
+		o.spare[binary.LittleEndian.Uint32(records.Value())] = uint64(distinct)
+	}
+	o.key = vector.Pick(o.key, o.spare, ids)
+	return distinct, records.Err()
+}
+
+// addKey moves the low width bits of o.key into the words, with a round whenever those are full.
+func (o *orderer) addKey(width int, descending bool) {
+	flip := -uint64(vector.Bit(descending))
+	for width > 0 {
+		room := 64 - bits.Len(uint(len(o.tied))) - o.used
+		if room == 0 {
+			o.settle()
+			continue
+		}
+		taken := min(width, room)
+		width, o.used = width-taken, o.used+taken
+		mask := uint64(1)<<taken - 1
+		for i, key := range o.key[:len(o.words)] {
+			o.words[i] = o.words[i]<<(taken&63) | (key^flip)>>(width&63)&mask
+		}
+	}
+}
+
+// settle sorts the tied rows by their words, and keeps those that still tie, with the number of their run for a word.
+func (o *orderer) settle() {
+	n := len(o.tied)
+	low := bits.Len(uint(n))
+	for i := range o.words {
+		o.words[i] = o.words[i]<<(low&63) | uint64(i)
+	}
+	o.words, o.spare = sortWords(o.words, vector.Resize(o.spare, n), low, low+o.used)
+	o.moved = vector.Resize(o.moved, n)
+	kept, run, before := 0, uint64(0), false
+	for i, word := range o.words {
+		from := int32(word & (1<<(low&63) - 1))
+		o.rows[o.places[i]] = o.tied[from]
+		after := i+1 < n && (word^o.words[i+1])>>(low&63) == 0
+		run += uint64(vector.Bit(after) &^ vector.Bit(before))
+		o.places[kept], o.moved[kept], o.words[kept] = o.places[i], from, run
+		kept, before = kept+(vector.Bit(before)|vector.Bit(after)), after
+	}
+	o.places, o.words, o.used = o.places[:kept], o.words[:kept], bits.Len64(run)
+	o.tied = vector.Pick(o.tied, o.rows, o.places)
+	if len(o.key) > 0 {
+		o.key, o.spare = vector.Pick(o.spare, o.key, o.moved[:kept]), o.key
+	}
+}
+
+// sortWords stably sorts words by their bits from low up to high. It returns them and the other of the two arrays.
+func sortWords(words, spare []uint64, low, high int) (sorted, other []uint64) {
+	const digitBits, fewWords = 11, 200
+	if len(words) <= fewWords || slices.IsSorted(words) {
+		slices.Sort(words)
+		return words, spare
+	}
+	passes := (high - low + digitBits - 1) / digitBits
+	for shift := low; passes > 0; passes-- {
+		width := (high - shift + passes - 1) / passes
+		mask := uint64(1)<<width - 1
+		var starts [1 << digitBits]uint32
+		for _, word := range words {
+			starts[word>>(shift&63)&mask%(1<<digitBits)]++
+		}
+		var sum uint32
+		for digit, count := range starts[:mask+1] {
+			starts[digit], sum = sum, sum+count
+		}
+		for _, word := range words {
+			at := &starts[word>>(shift&63)&mask%(1<<digitBits)]
+			spare[*at] = word
+			*at++
+		}
+		words, spare, shift = spare, words, shift+width
+	}
+	return words, spare
+}
