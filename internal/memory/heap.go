@@ -21,8 +21,8 @@ const (
 )
 
 // RelaxCollector spares a small heap the many collections that Go's default would
-// give it, which are a fifth of a short query's work. It is for commands, not
-// libraries, and does nothing if GOGC is set.
+// give it, which are a fifth of a short query's work, and has a large one reuse
+// its garbage sooner. It is for commands, not libraries, and does nothing if GOGC is set.
 func RelaxCollector() {
 	if os.Getenv("GOGC") == "" {
 		pace(0, headroom)
@@ -31,12 +31,13 @@ func RelaxCollector() {
 
 // pace sets when the next collection is due, and has itself called again after it.
 func pace(live, room uint64) {
-	debug.SetGCPercent(int(max(100, 100*room/max(live, leastLiveHeap))))
+	debug.SetGCPercent(int(100 * max(room, live/4) / max(live, leastLiveHeap)))
 	started := time.Now()
 	runtime.AddCleanup(new(*byte), func(struct{}) {
-		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
 		metrics.Read(sample)
-		live, next := sample[0].Value.Uint64(), uint64(headroom)
+		// A collection costs by the memory that holds pointers, and rows hold none.
+		live, next := sample[0].Value.Uint64(), max(headroom, sample[1].Value.Uint64())
 		if live < smallHeap && time.Since(started) > leisurely*time.Duration(room/smallHeadroom) {
 			next = smallHeadroom
 		}

@@ -9,14 +9,18 @@ import (
 // margin is more than the kernel reads or writes past the start of an element.
 const margin = 128
 
-// The wide kernel reads ahead by up to wideSpan, and needs as much to have been written.
-const wideSpan = 1280
+// The wide kernel reads ahead by up to wideSpan, and may write wideMargin between two looks at its limit.
+// It needs some output to copy from, so the other kernel starts.
+const (
+	wideSpan   = 1280
+	wideMargin = 512*16 + 2*margin
+)
 
 func decode(dst, src []byte) bool {
 	if !cpu.X86.HasAVX {
 		return decodePortable(dst, src)
 	}
-	return decodeWithKernels(dst, src, cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI)
+	return decodeWithKernels(dst, src, cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI && cpu.X86.HasBMI2)
 }
 
 // decodeWithKernels lets a kernel run until it nears an end or meets a rare or faulty element, and takes that one itself.
@@ -27,15 +31,16 @@ func decodeWithKernels(dst, src []byte, wide bool) bool {
 		dLimit := len(dst) - margin
 		switch {
 		case d >= dLimit || s >= len(src)-margin:
-		case wide && d >= wideSpan && s < len(src)-wideSpan:
-			d, s, wide = decodeAVX512(&dst[0], d, dLimit, &src[0], s, len(src)-wideSpan)
 		case wide && d < wideSpan:
-			dLimit = min(dLimit, wideSpan)
-			fallthrough
+			d, s = decodeAVX(&dst[0], d, min(dLimit, wideSpan), &src[0], s, len(src)-margin)
+		case wide && d < len(dst)-wideMargin && s < len(src)-wideSpan:
+			d, s = decodeAVX512(&dst[0], d, len(dst)-wideMargin, &src[0], s, len(src)-wideSpan)
 		default:
 			d, s = decodeAVX(&dst[0], d, dLimit, &src[0], s, len(src)-margin)
 		}
-		d, s, ok = decodeElement(dst, src, d, s)
+		if s < len(src) {
+			d, s, ok = decodeElement(dst, src, d, s)
+		}
 	}
 	return ok && d == len(dst)
 }

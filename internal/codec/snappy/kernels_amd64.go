@@ -6,4 +6,4 @@ package snappy
 func decodeAVX(dst *byte, d int, dLimit int, src *byte, s int, sLimit int) (dEnd int, sEnd int)
 
 //go:noescape
-func decodeAVX512(dst *byte, d int, dLimit int, src *byte, s int, sLimit int) (dEnd int, sEnd int, again bool)
+func decodeAVX512(dst *byte, d int, dLimit int, src *byte, s int, sLimit int) (dEnd int, sEnd int)

@@ -2,6 +2,7 @@ package snappy
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math/rand/v2"
 	"testing"
 
@@ -22,12 +23,23 @@ func sample(random *rand.Rand, size int) []byte {
 	return data
 }
 
+// numbers is a column of words that rise by random steps, and may repeat.
+func numbers(random *rand.Rand, size int) (data []byte) {
+	step, repeats := uint64(2)<<random.IntN(24), 1+random.IntN(12)
+	for n := uint64(0); len(data) < size; n += random.Uint64N(step) {
+		for range 1 + random.IntN(repeats) {
+			data = binary.LittleEndian.AppendUint64(data, n)
+		}
+	}
+	return data
+}
+
 func TestAgreesWithTheLibrary(t *testing.T) { agree(t, decode) }
 
 func agree(t *testing.T, decode func(dst, src []byte) bool) {
 	random := rand.New(rand.NewPCG(1, 1))
-	for i := range 190 {
-		want := sample(random, 1<<(i%19))
+	for i := range 380 {
+		want := [...]func(*rand.Rand, int) []byte{sample, numbers}[i%2](random, 1<<(i%19))
 		block := s2.EncodeSnappyBetter(nil, want)
 		room := make([]byte, len(want)+200)
 		got := room[:len(want)]

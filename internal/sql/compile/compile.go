@@ -71,7 +71,7 @@ func (c *compiler) compile(n plan.Node, seen bool) *flow {
 	case *plan.Limit:
 		return c.limit(n)
 	case *plan.Window:
-		return c.window(n)
+		return c.window(n, seen)
 	case *plan.Distribute:
 		return c.distribute(c.compile(n.Input, seen), n.Keys, c.defaultBucketVersion())
 	}

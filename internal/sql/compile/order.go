@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/howdah-mr/howdah/internal/sql/exec/eval"
 	"github.com/howdah-mr/howdah/internal/sql/plan"
 )
 
@@ -56,13 +57,19 @@ func totallyOrdered(n plan.Node) plan.Node {
 	return n
 }
 
-func (c *compiler) window(n *plan.Window) *flow {
+func (c *compiler) window(n *plan.Window, seen bool) *flow {
 	order := slices.Concat(c.ascending(n.PartitionBy), n.OrderBy)
-	f := c.group(c.compile(n.Input, len(n.OrderBy) == 0), n.PartitionBy)
+	f := c.group(c.compile(n.Input, len(n.OrderBy) == 0 && (seen || slices.ContainsFunc(n.Calls, c.heedsOrder))), n.PartitionBy)
 	if len(order) > 0 && (f.stage == nil || !isSortedBy(f.stage.Reduce, order)) {
 		f.then(&plan.Sort{Keys: order, PerTask: true})
 	}
 	return f.then(n)
+}
+
+// heedsOrder reports whether a call may depend on the order of the rows in a partition.
+func (c *compiler) heedsOrder(call plan.WindowCall) bool {
+	resolved, err := c.Functions.ResolveAggregate(c.Env, call.Name, eval.Args(call.Args))
+	return err != nil || resolved.OrderSensitive || !call.Frame.Start.Unbounded || !call.Frame.End.Unbounded
 }
 
 // isSortedBy reports whether an earlier window's sort has left the rows of pipeline in order.

@@ -76,7 +76,7 @@ func (w *worker) newScanner(n *plan.Scan, wanted []plan.Column, count func(rows 
 	for i, f := range n.KeyFilters {
 		var err error
 		name := scratchName(f.Source) + operator.Signature(f.Key)
-		if filters[i], err = w.filters.entry(name).get(func() (*keys.Filter, error) { return w.buildFilter(f) }); err != nil {
+		if filters[i], err = w.filters.entry(name).get(func() (*keys.Filter, error) { return w.buildFilter(f, n.Bytes()) }); err != nil {
 			return nil, err
 		}
 	}
@@ -84,13 +84,13 @@ func (w *worker) newScanner(n *plan.Scan, wanted []plan.Column, count func(rows 
 	return scan.New(env, n, wanted, filters)
 }
 
-func (w *worker) buildFilter(f plan.KeyFilter) (*keys.Filter, error) {
+func (w *worker) buildFilter(f plan.KeyFilter, probedBytes int64) (*keys.Filter, error) {
 	columns := plan.Refs(f.Key)
 	key, err := w.ops.Compile(eval.PositionsOf(columns), f.Key)
 	if err != nil {
 		return nil, err
 	}
-	return keys.NewFilter(f.Key.ResultType(), sizeOf(w.Inputs[f.Source.Stage]).Rows, func(visit func(*vector.Vector)) error {
+	return keys.NewFilter(f.Key.ResultType(), sizeOf(w.Inputs[f.Source.Stage]).Rows, probedBytes, func(visit func(*vector.Vector)) error {
 		return w.wholeScratch(f.Source, columns)(func(b *vector.Batch) error {
 			values, err := key.Run(b)
 			if err == nil {

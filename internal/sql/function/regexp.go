@@ -50,11 +50,12 @@ func withRegex(s signature, newStep func() regexStep) scalarResolver {
 	return typed(func(c *call) scalarResolver {
 		checked := s
 		pattern, constant := c.constant(1, types.String)
-		if constant = constant && !pattern.Null; !constant || s.result.Kind == types.KindString {
-			checked = s.with(canFail) // a group may be missing too
-		}
-		if _, err := javatext.CompileRegex(pattern.Text); err != nil {
+		re, err := javatext.CompileRegex(pattern.Text)
+		if err != nil {
 			return refuse(err)
+		}
+		if constant = constant && !pattern.Null; !constant || s.result.Kind == types.KindString && !extractsKnownGroup(c, re) {
+			checked = s.with(canFail)
 		}
 		return checked.byNew(func(c *call) step {
 			patterns, apply := newMatchers(c.env), newStep()
@@ -71,6 +72,14 @@ func withRegex(s signature, newStep func() regexStep) scalarResolver {
 			}
 		})
 	}, s.params...)
+}
+
+func extractsKnownGroup(c *call, re *javatext.Regex) bool {
+	if len(c.args) < 3 {
+		return re.Groups() >= 1
+	}
+	group := c.args[2]
+	return group.Type.IsInteger() && group.Const != nil && uint64(group.Const.Int) <= uint64(re.Groups()) && c.fn.Name == "regexp_extract"
 }
 
 func rlike() regexStep {

@@ -40,15 +40,9 @@ func (d decoder) returnPositions() {
 func narrow() {
 	TEXT("decodeAVX", NOSPLIT, "func(dst *byte, d, dLimit int, src *byte, s, sLimit int) (dEnd, sEnd int)")
 	d, outLimit, inLimit := newDecoder()
-	sizes := GP64()
-	LEAQ(table("sizes", 256, sizeOf), sizes)
 
 	Label("tag")
-	d.parse(sizes)
-	d.copyShort()
-	Label("copied")
-	MOVQ(d.after, d.in)
-	ADDQ(d.size, d.out)
+	d.expandElement()
 	CMPQ(d.in, inLimit)
 	JAE(LabelRef("done"))
 	CMPQ(d.out, outLimit)
@@ -56,7 +50,7 @@ func narrow() {
 
 	Label("done")
 	d.returnPositions()
-	d.copyLong("done")
+	d.copyLong()
 	d.copyOverlapping()
 }
 
@@ -94,11 +88,21 @@ func sizeOf(tag int) int {
 	return tag>>2 + 1
 }
 
+// expandElement moves past one element, or goes to "done" if it is rare or faulty.
+func (d decoder) expandElement() {
+	d.parse()
+	d.copyShort()
+	Label("copied")
+	MOVQ(d.after, d.in)
+	ADDQ(d.size, d.out)
+}
+
 // parse reads a tag as every kind at once and then chooses, as a branch on the kind could not be predicted.
-func (d decoder) parse(sizes Register) {
+func (d decoder) parse() {
 	tag, kind, source := GP64(), GP64(), GP64()
 	MOVBLZX(Mem{Base: d.in}, tag.As32())
-	MOVBLZX(Mem{Base: sizes, Index: tag, Scale: 1}, d.size.As32())
+	LEAQ(table("sizes", 256, sizeOf), kind)
+	MOVBLZX(Mem{Base: kind, Index: tag, Scale: 1}, d.size.As32())
 	MOVL(tag.As32(), kind.As32())
 	ANDL(U8(3), kind.As32())
 	MOVL(tag.As32(), d.after.As32())
@@ -140,10 +144,10 @@ func (d decoder) copyShort() {
 	d.move16(0)
 }
 
-func (d decoder) copyLong(rare LabelRef) {
+func (d decoder) copyLong() {
 	Label("long")
 	CMPQ(d.size, U8(64))
-	JA(rare)
+	JA(LabelRef("done"))
 	CMPQ(d.offset, U8(16))
 	JB(LabelRef("overlapping"))
 	for at := 0; at < 64; at += 16 {

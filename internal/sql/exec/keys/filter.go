@@ -26,9 +26,9 @@ type Filter struct {
 	exact     bool
 }
 
-// NewFilter makes a filter for n keys of type t. It calls each twice; each must
-// pass every key to its argument.
-func NewFilter(t *types.Type, n int64, each func(visit func(*vector.Vector)) error) (*Filter, error) {
+// NewFilter makes a filter for n keys of type t, to be tried on the rows of so many
+// bytes. It calls each twice; each must pass every key to its argument.
+func NewFilter(t *types.Type, n, probedBytes int64, each func(visit func(*vector.Vector)) error) (*Filter, error) {
 	f := &Filter{Low: math.MaxInt64, High: math.MinInt64, Empty: n == 0}
 	size := min(uint64(n+1)*bloomBitsPerKey, maxFilterBits)
 	if t.Layout() == types.LayoutInt {
@@ -36,7 +36,7 @@ func NewFilter(t *types.Type, n int64, each func(visit func(*vector.Vector)) err
 			return nil, err
 		}
 		span := uint64(f.High - f.Low)
-		if f.exact = f.Low <= f.High && span < min(max(size<<8, 1<<16), maxFilterBits); f.exact {
+		if f.exact = f.Low <= f.High && span < min(max(size<<8, 1<<16, uint64(probedBytes)/4), maxFilterBits); f.exact {
 			size = span + 2 // the last bit stays clear, for values out of range
 		}
 	}
