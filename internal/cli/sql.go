@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/howdah-mr/howdah/internal/conf"
+	"github.com/howdah-mr/howdah/internal/cores"
 	"github.com/howdah-mr/howdah/internal/sql/driver"
 	"github.com/howdah-mr/howdah/internal/sql/syntax"
 )
@@ -65,6 +66,7 @@ type sqlRun struct {
 func runSQL(ctx context.Context, flags *sqlFlags) error {
 	// A closed pipe must come back as an error, so that the session can tidy up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	cores.GrowStack()
 	r := &sqlRun{sqlFlags: flags, stderr: os.Stderr}
 	if err := r.open(ctx); err != nil {
 		return err

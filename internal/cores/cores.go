@@ -8,6 +8,7 @@ package cores
 
 import (
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -115,5 +116,15 @@ func Guard(f func() error) (err error) {
 			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
 		}
 	}()
+	GrowStack()
 	return f()
+}
+
+// GrowStack makes room for a task's calls in one step. Otherwise the stack doubles several
+// times, each time deep in the calls, and each time all of their frames are looked up and moved.
+//
+//go:noinline
+func GrowStack() {
+	var room [24 << 10]byte
+	runtime.KeepAlive(&room)
 }

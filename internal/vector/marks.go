@@ -33,6 +33,19 @@ func OrWhere(to, from []bool, want bool, unless []bool) {
 	}
 }
 
+// OrUnequal sets each of to where a differs from b.
+func OrUnequal(to, a, b []bool) {
+	target, done := words(to)
+	left, _ := words(a[:len(to)])
+	right, _ := words(b[:len(to)])
+	for i, word := range left {
+		target[i] |= word ^ right[i]
+	}
+	for i := done; i < len(to); i++ {
+		to[i] = to[i] || a[i] != b[i]
+	}
+}
+
 // AndNot clears each of to that is set in from.
 func AndNot(to, from []bool) {
 	target, done := words(to)

@@ -108,3 +108,22 @@ func Expand(out, dense []int32, bitmap []byte, filler int32) {
 		}
 	}
 }
+
+const longestRepeat = 64
+
+// Repeats expands runs as Parquet has them, each a byte of twice its length and then a value of width bits in whole bytes.
+// It stops at a run of another kind, and near the end of out or data. It returns the values and the bytes that it took.
+func Repeats(out []int32, data []byte, width int) (n, used int) {
+	size, mask := 1+(width+7)/8, uint32(uint64(1)<<((width+7)&^7)-1)
+	fits := func() bool { return used+8 <= len(data) && data[used]&0x81 == 0 && n+longestRepeat <= len(out) }
+	if fits() {
+		n, used = repeatGroups(out, data, size, mask)
+	}
+	for ; fits(); used += size {
+		value := int32(binary.LittleEndian.Uint32(data[used+1:]) & mask)
+		for end := n + int(data[used]>>1); n < end; n++ {
+			out[n] = value
+		}
+	}
+	return n, used
+}

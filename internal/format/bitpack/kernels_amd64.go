@@ -15,6 +15,9 @@ func greatestAVX2(codes *int32, groups int) uint32
 func expandAVX2(out *int32, bitmap *byte, groups int, dense *int32, last int, filler int32) (done int, used int)
 
 //go:noescape
+func repeatsAVX2(out *int32, lastOut int, data *byte, lastAt int, size int, mask uint32) (n int, at int)
+
+//go:noescape
 func cutVarintsAVX2(out *int64, n int, data *byte, size int) (count int, used int)
 
 //go:noescape

@@ -392,6 +392,52 @@ done:
 	VZEROUPPER
 	RET
 
+// func repeatsAVX2(out *int32, lastOut int, data *byte, lastAt int, size int, mask uint32) (n int, at int)
+// Requires: AVX, AVX2
+TEXT ·repeatsAVX2(SB), NOSPLIT, $0-64
+	MOVQ         out+0(FP), AX
+	MOVQ         lastOut+8(FP), CX
+	MOVQ         data+16(FP), DX
+	MOVQ         lastAt+24(FP), BX
+	MOVQ         size+32(FP), SI
+	XORQ         DI, DI
+	XORQ         R8, R8
+	MOVL         mask+40(FP), R9
+	VMOVD        R9, X0
+	VPBROADCASTD X0, Y0
+
+run:
+	MOVBLZX      (DX)(R8*1), R9
+	TESTB        $0x81, R9
+	JNZ          done
+	VPBROADCASTD 1(DX)(R8*1), Y1
+	VPAND        Y0, Y1, Y1
+	SHRL         $0x01, R9
+	VMOVDQU      Y1, (AX)(DI*4)
+	VMOVDQU      Y1, 32(AX)(DI*4)
+	CMPL         R9, $0x10
+	JBE          filled
+	VMOVDQU      Y1, 64(AX)(DI*4)
+	VMOVDQU      Y1, 96(AX)(DI*4)
+	VMOVDQU      Y1, 128(AX)(DI*4)
+	VMOVDQU      Y1, 160(AX)(DI*4)
+	VMOVDQU      Y1, 192(AX)(DI*4)
+	VMOVDQU      Y1, 224(AX)(DI*4)
+
+filled:
+	ADDQ R9, DI
+	ADDQ SI, R8
+	CMPQ DI, CX
+	JGT  done
+	CMPQ R8, BX
+	JLE  run
+
+done:
+	MOVQ DI, n+48(FP)
+	MOVQ R8, at+56(FP)
+	VZEROUPPER
+	RET
+
 // func cutVarintsAVX2(out *int64, n int, data *byte, size int) (count int, used int)
 // Requires: AVX, AVX2, BMI, BMI2
 TEXT ·cutVarintsAVX2(SB), NOSPLIT, $0-48

@@ -83,3 +83,11 @@ func expandGroups(out, dense []int32, bitmap []byte, filler int32) (rows, used i
 	groups, used := expandAVX2(&out[0], &bitmap[:len(out)/8][0], len(out)/8, unsafe.SliceData(dense), cap(dense)-8, filler)
 	return 8 * groups, used
 }
+
+// repeatGroups is [Repeats] for out and data that have room for a first run.
+func repeatGroups(out []int32, data []byte, size int, mask uint32) (n, used int) {
+	if !cpu.X86.HasAVX2 {
+		return 0, 0
+	}
+	return repeatsAVX2(&out[0], len(out)-longestRepeat, &data[0], len(data)-8, size, mask)
+}

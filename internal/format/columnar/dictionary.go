@@ -36,10 +36,9 @@ func (l *Lookup) Size() int { return l.size }
 func (l *Lookup) Codes(dense []int32, present *Presence, rows vector.Selection) (*format.Dictionary, []int32) {
 	if present.HasNulls() {
 		l.addNull()
-		l.codes = present.expand(l.codes, dense, int32(l.size))
+		l.codes = present.expand(l.codes, dense, int32(l.size), rows)
 		dense = l.codes
-	}
-	if rows != nil {
+	} else if rows != nil {
 		l.codes = vector.Pick(l.codes, dense, rows)
 		dense = l.codes
 	}

@@ -13,6 +13,7 @@ import (
 type Presence struct {
 	words        []uint64 // all are zero past the last row
 	rows, values int
+	before       []int32 // how many are present before each word
 }
 
 // Reset makes p empty.
@@ -67,6 +68,16 @@ func (p *Presence) AppendRun(present bool, n int) {
 func (p *Presence) AppendBits(data []byte, skipped, n int, order bitpack.Order) {
 	const step = 56
 	p.makeRoom(n)
+	if skipped == 0 && order == bitpack.LowFirst {
+		words, shift, values := p.words[p.rows>>6:], uint(p.rows&63), 0
+		carry := words[0]
+		for i := range n / 64 {
+			word := binary.LittleEndian.Uint64(data[8*i : 8*i+8])
+			words[i], carry, values = carry|word<<shift, word>>1>>(63-shift), values+bits.OnesCount64(word)
+		}
+		words[n/64] = carry
+		p.rows, p.values, skipped, n = p.rows+n&^63, p.values+values, n&^63, n&63
+	}
 	for ; n > 0; n, skipped = n-step, skipped+step {
 		var padded [8]byte
 		window := data[skipped/8 : cap(data)]
@@ -117,10 +128,27 @@ func (p *Presence) markNulls(v *vector.Vector, rows vector.Selection) {
 	}
 }
 
-// expand returns, in buffer, the values of dense for the rows that are present and filler for the others.
-func (p *Presence) expand(buffer, dense []int32, filler int32) []int32 {
-	buffer = vector.Resize(buffer, p.rows)
-	bitpack.Expand(buffer, dense[:p.values], p.bytes(), filler)
+// expand returns, in buffer, a value for each of the given rows (nil for all): the next of dense if it is present, or else filler.
+func (p *Presence) expand(buffer, dense []int32, filler int32, rows vector.Selection) []int32 {
+	const sparse = 12
+	if rows == nil || len(rows)*sparse > p.rows {
+		buffer = vector.Resize(buffer, p.rows)
+		if bitpack.Expand(buffer, dense[:p.values], p.bytes(), filler); rows != nil {
+			return vector.Pick(buffer, buffer, rows)
+		}
+		return buffer
+	}
+	p.before = vector.Resize(p.before, p.rows/64+1)
+	var count int32
+	for i := range p.before {
+		p.before[i], count = count, count+int32(bits.OnesCount64(p.words[i]))
+	}
+	buffer = vector.Resize(buffer, len(rows))
+	for i, row := range rows {
+		if buffer[i] = filler; p.has(row) {
+			buffer[i] = dense[int(p.before[row>>6])+bits.OnesCount64(p.words[row>>6]&(1<<(row&63)-1))]
+		}
+	}
 	return buffer
 }
 
@@ -145,9 +173,7 @@ func (s *Spreader) Spread(dense *vector.Vector, present *Presence, rows vector.S
 	if len(s.counting) < present.values {
 		s.counting = vector.Range(nil, 0, present.rows)
 	}
-	if s.index = present.expand(s.index, s.counting, 0); rows != nil {
-		s.index = vector.Pick(s.index, s.index, rows)
-	}
+	s.index = present.expand(s.index, s.counting, 0, rows)
 	if present.values == 0 {
 		return Nulls(s.out, len(s.index))
 	}

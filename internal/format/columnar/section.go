@@ -14,8 +14,17 @@ import (
 // cut from one, so that a decoder may load a whole word at the last byte.
 const Slack = 64
 
-// pools holds buffers by the logarithm of their size. Fresh memory costs more than decoding does.
-var pools [32]sync.Pool
+// pools holds buffers by their class of size. Fresh memory costs more than decoding does.
+var pools [32 * classesPerDoubling]sync.Pool
+
+const classesPerDoubling = 4
+
+// classOf returns the least class that holds n bytes, and its size.
+func classOf(n int) (class, size int) {
+	n = max(n, 1<<10) - 1
+	shift := bits.Len(uint(n)) - 3
+	return classesPerDoubling*shift + n>>shift, (n>>shift + 1) << shift
+}
 
 // Buffer is reusable memory. Its zero value is empty.
 type Buffer struct{ held *[]byte }
@@ -24,9 +33,12 @@ type Buffer struct{ held *[]byte }
 func (b *Buffer) Get(n int) []byte {
 	if b.held == nil || len(*b.held) < n+Slack {
 		b.Release()
-		class := bits.Len(uint(max(n, 1<<10) - 1))
-		if b.held, _ = pools[class].Get().(*[]byte); b.held == nil {
-			b.held = new(memory.Mapped[byte](1<<class + Slack))
+		class, size := classOf(n)
+		for larger := class; larger <= class+classesPerDoubling && b.held == nil; larger++ {
+			b.held, _ = pools[larger].Get().(*[]byte)
+		}
+		if b.held == nil {
+			b.held = new(memory.Mapped[byte](size + Slack))
 		}
 	}
 	return (*b.held)[:n]
@@ -47,7 +59,8 @@ func (b *Buffer) Keep(kept []byte, n int) []byte {
 // Release gives the memory back.
 func (b *Buffer) Release() {
 	if b.held != nil {
-		pools[bits.Len(uint(len(*b.held)-Slack-1))].Put(b.held)
+		class, _ := classOf(len(*b.held) - Slack)
+		pools[class].Put(b.held)
 		b.held = nil
 	}
 }

@@ -3,7 +3,6 @@ package parquet
 import (
 	"encoding/binary"
 	"math/bits"
-	"unsafe"
 
 	"github.com/howdah-mr/howdah/internal/format/bitpack"
 	"github.com/howdah-mr/howdah/internal/format/columnar"
@@ -67,31 +66,14 @@ func (r *runs) read(out []int32) {
 		case r.groups > 0:
 			n = r.unpack(out)
 		default:
-			if n = r.readShortRuns(out); n == 0 {
+			var used int
+			if n, used = bitpack.Repeats(out, r.data, r.width); used == 0 {
 				r.startRun()
 			}
+			r.data = r.data[used:]
 		}
 		out = out[n:]
 	}
-}
-
-// readShortRuns decodes runs of repeats whose header is one byte, while out has room to spare.
-func (r *runs) readShortRuns(out []int32) (n int) {
-	const longest = 64
-	data, at := r.data, 0
-	size := 1 + (r.width+7)/8
-	mask := uint64(1)<<(8*size) - 1
-	for ; at+8 <= len(data) && data[at]&0x81 == 0 && n+longest <= len(out); at += size {
-		word := binary.LittleEndian.Uint64(data[at:]) & mask
-		count, value := int(word&0xff>>1), int32(word>>8)
-		fill16(out[n:], value)
-		for i := 16; i < count; i += 16 {
-			fill16(out[n+i:], value)
-		}
-		n += count
-	}
-	r.data = data[at:]
-	return n
 }
 
 // unpack moves whole groups to out, or else one to r.group.
@@ -125,27 +107,45 @@ func (r *runs) readBits(out *columnar.Presence, n int) {
 			taken = min(8*len(r.packed)-r.bitsUsed, n)
 			out.AppendBits(r.packed, r.bitsUsed, taken, r.order)
 			r.bitsUsed += taken
-		case len(r.data) >= 2 && r.data[0]&0x81 == 0: // a short run, of which a column with scattered NULLs has many
-			r.repeats, r.value, r.data = int(r.data[0]>>1), int32(r.data[1]), r.data[2:]
 		default:
-			r.packed, r.bitsUsed = nil, 0
-			r.startRun()
+			if taken = r.readWholeRuns(out, n); taken == 0 {
+				r.packed, r.bitsUsed = nil, 0
+				r.startRun()
+			}
 		}
 		n -= taken
 	}
 }
 
-func fill16(out []int32, value int32) {
-	pair, to := uint64(uint32(value))*(1<<32+1), (*[8]uint64)(unsafe.Pointer((*[16]int32)(out)))
-	to[0], to[1], to[2], to[3], to[4], to[5], to[6], to[7] = pair, pair, pair, pair, pair, pair, pair, pair
+// readWholeRuns is readBits for runs whose header is one byte, of which a column with scattered NULLs has many.
+func (r *runs) readWholeRuns(out *columnar.Presence, most int) (taken int) {
+	const longest = 1 + 64 + 8 // bytes, with the rest of the last word
+	data := r.data
+	for len(data) >= longest && data[0] < 0x80 {
+		count, isPacked := int(data[0]>>1), data[0]&1 == 1
+		switch {
+		case isPacked && taken+8*count <= most:
+			out.AppendBits(data[1:], 0, 8*count, bitpack.LowFirst)
+			taken, data = taken+8*count, data[1+count:]
+		case !isPacked && taken+count <= most:
+			out.AppendRun(data[1] == 1, count)
+			taken, data = taken+count, data[2:]
+		default:
+			r.data = data
+			return taken
+		}
+	}
+	r.data = data
+	return taken
 }
 
 func fill(out []int32, value int32) {
-	for ; len(out) >= 16; out = out[16:] {
-		fill16(out, value)
-	}
-	for i := range out {
+	const few = 16
+	for i := range out[:min(len(out), few)] {
 		out[i] = value
+	}
+	for done := few; done < len(out); done *= 2 {
+		copy(out[done:], out[:done])
 	}
 }
 

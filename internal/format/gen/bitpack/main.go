@@ -14,6 +14,7 @@ func main() {
 	unpack(64)
 	greatest()
 	expand()
+	repeats()
 	varints()
 	Generate()
 }
@@ -129,6 +130,47 @@ func expand() {
 	Label("done")
 	Store(done, ReturnIndex(0))
 	Store(used, ReturnIndex(1))
+	VZEROUPPER()
+	RET()
+}
+
+func repeats() {
+	TEXT("repeatsAVX2", NOSPLIT, "func(out *int32, lastOut int, data *byte, lastAt, size int, mask uint32) (n, at int)")
+	Pragma("noescape")
+	load := func(name string) Register { return Load(Param(name), GP64()) }
+	out, lastOut, data, lastAt, size := Mem{Base: load("out")}, load("lastOut"), Mem{Base: load("data")}, load("lastAt"), load("size")
+	n, at, count, mask, value := GP64(), GP64(), GP64(), YMM(), YMM()
+	XORQ(n, n)
+	XORQ(at, at)
+	VMOVD(Load(Param("mask"), GP32()), mask.AsX())
+	VPBROADCASTD(mask.AsX(), mask)
+	store := func(from, to int) {
+		for offset := from; offset < to; offset += 8 {
+			VMOVDQU(value, out.Idx(n, 4).Offset(4*offset))
+		}
+	}
+
+	Label("run")
+	MOVBLZX(data.Idx(at, 1), count.As32())
+	TESTB(U8(0x81), count.As8())
+	JNZ(LabelRef("done"))
+	VPBROADCASTD(data.Idx(at, 1).Offset(1), value)
+	VPAND(mask, value, value)
+	SHRL(U8(1), count.As32())
+	store(0, 16)
+	CMPL(count.As32(), U8(16))
+	JBE(LabelRef("filled"))
+	store(16, 64)
+	Label("filled")
+	ADDQ(count, n)
+	ADDQ(size, at)
+	CMPQ(n, lastOut)
+	JGT(LabelRef("done"))
+	CMPQ(at, lastAt)
+	JLE(LabelRef("run"))
+	Label("done")
+	Store(n, ReturnIndex(0))
+	Store(at, ReturnIndex(1))
 	VZEROUPPER()
 	RET()
 }

@@ -13,10 +13,10 @@ import (
 // Index finds the rows of a join's hashed side that have a key. It never
 // changes, so any number of goroutines may use it.
 type Index struct {
-	// A lone integer key of modest range needs no hashing: direct[key-low] is its id plus one.
-	// If the keys are sparse in their range, ranks closes the gaps first.
+	// Integer keys of modest range need no hashing. They are read as the digits of one
+	// number, and direct[number] is the id plus one. If numbers are sparse, ranks closes the gaps first.
+	digits []bounds
 	direct []int32
-	low    int64
 	ranks  []rank
 	table  *Table
 
@@ -24,11 +24,18 @@ type Index struct {
 	starts, rows []int32
 }
 
+// bounds are those of one column of a key.
+type bounds struct {
+	low  int64
+	size uint64
+}
+
 // A rank tells which of rankedKeys consecutive keys there are, and how many come before them.
 type rank struct{ present, before uint32 }
 
 const (
 	rankedKeys = 32
+	maxNumber  = math.MaxInt32
 	// The most range for each key at which it is looked up directly, or by its rank. A hash table would be larger.
 	denseSpan, sparseSpan = 8, 256
 	smallSpan             = 1 << 14
@@ -39,14 +46,16 @@ func NewIndex(columns []*vector.Vector, n int) *Index {
 	x := &Index{}
 	var ids []int32
 	var distinct int
-	switch low, span, ok := intRange(columns); {
-	case ok && span <= max(denseSpan*uint64(n), smallSpan):
-		x.direct, x.low = memory.Mapped[int32](int(span)+2), low // the last entry stays free, for keys out of range
-		ids, distinct = x.numberDirectly(columns[0].Ints)
-	case ok && span <= min(max(sparseSpan*uint64(n), rankedKeys*smallSpan), math.MaxInt32):
-		x.low = low
-		x.direct = memory.Mapped[int32](x.rankKeys(columns[0].Ints, span) + 1)
-		ids, distinct = x.numberDirectly(columns[0].Ints)
+	var p Probe
+	switch size := x.findDigits(columns); {
+	case size <= max(denseSpan*uint64(n), smallSpan):
+		x.direct = memory.Mapped[int32](int(size) + 1) // the last entry stays free, for keys out of range
+		ids = x.number(&p, columns, n)
+		distinct = x.giveIDs(ids)
+	case size <= min(max(sparseSpan*uint64(n), rankedKeys*smallSpan), maxNumber):
+		ids = x.number(&p, columns, n)
+		x.direct = memory.Mapped[int32](x.rank(ids, size) + 1)
+		distinct = x.giveIDs(x.closeGaps(ids))
 	default:
 		ids, distinct = x.numberByHash(columns, n)
 	}
@@ -56,21 +65,49 @@ func NewIndex(columns []*vector.Vector, n int) *Index {
 	return x
 }
 
-// intRange returns the least key and the distance to the greatest, if columns are one of integers without NULLs.
-func intRange(columns []*vector.Vector) (low int64, span uint64, ok bool) {
-	if len(columns) != 1 || columns[0].Type.Layout() != types.LayoutInt || slices.Contains(columns[0].Nulls, true) {
-		return 0, 0, false
+// findDigits returns how many numbers the keys range over, or else more than maxNumber.
+func (x *Index) findDigits(columns []*vector.Vector) (size uint64) {
+	size = 1
+	for _, c := range columns {
+		low, high := Bounds(c)
+		if c.Type.Layout() != types.LayoutInt || slices.Contains(c.Nulls, true) || low > high || uint64(high-low) >= maxNumber/size {
+			return math.MaxUint64
+		}
+		x.digits, size = append(x.digits, bounds{low, uint64(high-low) + 1}), size*(uint64(high-low)+1)
 	}
-	low, high := Bounds(columns[0])
-	return low, uint64(high - low), low <= high
+	return size
 }
 
-// rankKeys fills x.ranks, whose last entry stays empty, and returns the number of distinct keys.
-func (x *Index) rankKeys(keys []int64, span uint64) (distinct int) {
-	x.ranks = memory.Mapped[rank](int(span/rankedKeys) + 2)
-	for _, key := range keys {
-		at := uint64(key - x.low)
-		x.ranks[at/rankedKeys].present |= 1 << (at % rankedKeys)
+// number returns the number of each row's key. For one with a NULL or a digit out of range, it is one past the last.
+func (x *Index) number(p *Probe, columns []*vector.Vector, n int) []int32 {
+	p.ids = vector.Zeroed(p.ids, n)
+	outside := uint64(1)
+	for i, d := range x.digits {
+		outside *= d.size
+		shiftDigit(p.ids, columns[i].Ints, d, outside)
+		for row, null := range columns[i].Nulls {
+			p.ids[row] = max(p.ids[row], int32(outside)&-int32(vector.Bit(null)))
+		}
+	}
+	return p.ids
+}
+
+//go:noinline
+func shiftDigit(numbers []int32, values []int64, d bounds, outside uint64) {
+	for i, value := range values[:len(numbers)] {
+		digit := uint64(value - d.low)
+		if digit >= d.size {
+			digit = outside
+		}
+		numbers[i] = int32(min(uint64(numbers[i])*d.size+digit, outside))
+	}
+}
+
+// rank fills x.ranks, and returns how many distinct numbers there are.
+func (x *Index) rank(numbers []int32, size uint64) (distinct int) {
+	x.ranks = memory.Mapped[rank](int(size/rankedKeys) + 1)
+	for _, number := range numbers {
+		x.ranks[uint32(number)/rankedKeys].present |= 1 << (uint32(number) % rankedKeys)
 	}
 	for i := range x.ranks {
 		x.ranks[i].before = uint32(distinct)
@@ -79,34 +116,27 @@ func (x *Index) rankKeys(keys []int64, span uint64) (distinct int) {
 	return distinct
 }
 
-// locate returns the position in x.direct of each key.
-func (x *Index) locate(buf []int32, keys []int64) []int32 {
-	at, low, outside := vector.Resize(buf, len(keys)), x.low, uint64(len(x.direct)-1)
-	if x.ranks == nil {
-		for i, key := range keys {
-			at[i] = int32(min(uint64(key-low), outside))
-		}
-		return at
+// closeGaps turns numbers into positions in x.direct.
+func (x *Index) closeGaps(numbers []int32) []int32 {
+	ranks, outside := x.ranks, uint32(len(x.direct)-1)
+	for i := 0; i < len(numbers) && ranks != nil; i++ {
+		r, bit := ranks[uint32(numbers[i])/rankedKeys], uint32(1)<<(uint32(numbers[i])%rankedKeys)
+		place := r.before + uint32(bits.OnesCount32(r.present&(bit-1)))
+		numbers[i] = int32(min(place|-uint32(vector.Bit(r.present&bit == 0)), outside))
 	}
-	ranks := x.ranks
-	for i, key := range keys {
-		r, bit := ranks[clamp(uint64(key-low)/rankedKeys, uint64(len(ranks)-1))], uint32(1)<<(uint64(key-low)%rankedKeys)
-		place := uint64(r.before) + uint64(bits.OnesCount32(r.present&(bit-1)))
-		at[i] = int32(min(place|-uint64(vector.Bit(r.present&bit == 0)), outside))
-	}
-	return at
+	return numbers
 }
 
-func (x *Index) numberDirectly(keys []int64) (ids []int32, distinct int) {
+// giveIDs fills x.direct, turns positions in it into ids, and returns how many those are.
+func (x *Index) giveIDs(positions []int32) int {
 	var count int32
-	ids = x.locate(nil, keys)
-	for i, at := range ids {
+	for i, at := range positions {
 		fresh := int32(vector.Bit(x.direct[at] == 0))
 		count += fresh
 		x.direct[at] += count & -fresh
-		ids[i] = x.direct[at] - 1
+		positions[i] = x.direct[at] - 1
 	}
-	return ids, int(count)
+	return int(count)
 }
 
 func (x *Index) numberByHash(columns []*vector.Vector, n int) (ids []int32, distinct int) {
@@ -138,9 +168,8 @@ func (x *Index) Lookup(p *Probe, columns []*vector.Vector, n int) []int32 {
 	if x.table != nil {
 		return x.table.Lookup(p, columns, n)
 	}
-	p.ids = x.locate(p.ids, columns[0].Ints)
-	pickIDs(p.ids, x.direct, p.ids)
-	DropNulls(p.ids, columns[0])
+	positions := x.closeGaps(x.number(p, columns, n))
+	pickIDs(positions, x.direct, positions)
 	return p.ids
 }
 

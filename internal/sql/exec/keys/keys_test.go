@@ -71,7 +71,7 @@ func TestIndexFindsEveryMatch(t *testing.T) {
 func TestFilterPassesEveryKey(t *testing.T) {
 	eachShape(t, func(stored, _ *vector.Batch) {
 		column := stored.Columns[0]
-		filter, err := NewFilter(column.Type, int64(stored.Rows), func(visit func(*vector.Vector)) error {
+		filter, err := NewFilter(column.Type, int64(stored.Rows), 0, func(visit func(*vector.Vector)) error {
 			visit(column)
 			return nil
 		})

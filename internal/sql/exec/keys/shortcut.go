@@ -16,10 +16,11 @@ const (
 	maxPatience = 256
 )
 
-// A Shortcut finds most keys of a [Table] without hashing them. It reads a key as a number whose digits
+// A Shortcut finds most keys of a [Table] without hashing them. It takes a run of one key once. It reads a key as a number whose digits
 // are its small integers and its codes, and keeps the id for each number in an array. The table stays
 // the authority, so the array may be dropped at any time.
 type Shortcut struct {
+	runs    runs
 	digits  []*digit
 	ids     []int32 // by number, plus one; empty if the digits have changed
 	crowded bool    // the codes as they come were too many to multiply
@@ -65,7 +66,13 @@ func (s *Shortcut) InUse() bool { return len(s.ids) > 0 }
 
 // Insert is [Table.Insert].
 func (s *Shortcut) Insert(t *Table, columns []*vector.Vector, n int) []int32 {
-	s.seen += n
+	if s.seen += n; s.runs.find(columns, n) {
+		return s.runs.spread(s.insert(t, s.runs.heads.Columns, s.runs.heads.Rows))
+	}
+	return s.insert(t, columns, n)
+}
+
+func (s *Shortcut) insert(t *Table, columns []*vector.Vector, n int) []int32 {
 	if s.waiting > 0 {
 		s.waiting--
 		return t.Insert(columns, n)
@@ -126,14 +133,13 @@ func (s *Shortcut) number(columns []*vector.Vector, n int) bool {
 	if !s.matches(columns) && !s.arrange(columns) {
 		return false
 	}
-	limit := min(max(entriesPerRow*s.seen, minEntries), maxEntries)
-	size := s.fit(columns, limit)
-	if size > limit && !s.crowded && slices.ContainsFunc(s.digits, func(d *digit) bool { return d.book != nil }) {
+	size := s.fit(columns)
+	if size > maxEntries && !s.crowded && slices.ContainsFunc(s.digits, func(d *digit) bool { return d.book != nil }) {
 		s.crowded = true
 		s.arrange(columns)
-		size = s.fit(columns, limit)
+		size = s.fit(columns)
 	}
-	if size > limit {
+	if size > min(max(entriesPerRow*s.seen, minEntries), maxEntries) {
 		return false
 	}
 	if len(s.ids) == 0 {
@@ -184,14 +190,14 @@ func isDense(c *vector.Vector, size int) bool {
 	return uint64(high-low) < uint64(size)
 }
 
-// fit makes the digits large enough for columns, and returns the product of their sizes, or else more than limit.
-func (s *Shortcut) fit(columns []*vector.Vector, limit int) int {
+// fit makes the digits large enough for columns, and returns the product of their sizes, or else more than maxEntries.
+func (s *Shortcut) fit(columns []*vector.Vector) int {
 	size := 1
 	for _, d := range s.digits {
 		var changed bool
 		switch c := columns[d.columns[0]]; {
 		case d.book == nil:
-			changed = d.fitRange(c, limit)
+			changed = d.fitRange(c)
 		case s.crowded:
 			changed = d.fitRanks(columns)
 		default:
@@ -201,7 +207,7 @@ func (s *Shortcut) fit(columns []*vector.Vector, limit int) int {
 		if changed {
 			s.ids = s.ids[:0]
 		}
-		if size *= min(d.size, limit+1); size > limit {
+		if size *= min(d.size, maxEntries+1); size > maxEntries {
 			break
 		}
 	}
@@ -209,7 +215,7 @@ func (s *Shortcut) fit(columns []*vector.Vector, limit int) int {
 }
 
 // fitRange leaves a margin when it must grow, so that it seldom does.
-func (d *digit) fitRange(c *vector.Vector, limit int) (changed bool) {
+func (d *digit) fitRange(c *vector.Vector) (changed bool) {
 	low, high := Bounds(c)
 	top := d.low + int64(d.size-2)
 	switch {
@@ -222,8 +228,8 @@ func (d *digit) fitRange(c *vector.Vector, limit int) (changed bool) {
 	if d.size > 0 {
 		low, high, margin = min(low, d.low), max(high, top), int64(d.size/4)
 	}
-	if uint64(high-low) > uint64(limit) || low-margin > low || high+margin < high {
-		d.size = limit + 1
+	if uint64(high-low) > maxEntries || low-margin > low || high+margin < high {
+		d.size = maxEntries + 1
 		return true
 	}
 	d.low, d.size = low-margin, int(high-low+2*margin+2)
@@ -253,7 +259,7 @@ func (d *digit) fitRanks(columns []*vector.Vector) (changed bool) {
 	}
 	pickIDs(d.picked, d.ranks, coding.Codes)
 	if changed = d.values.Len() > d.size; changed {
-		d.size = min(d.values.Len()*3/2, max(d.values.Len(), d.book.Size))
+		d.size = min(2*d.values.Len(), max(d.values.Len(), d.book.Size))
 	}
 	return changed
 }

@@ -11,9 +11,9 @@ import (
 
 // A pager's buffers together stay near pagerBytes, so that they stay in the cache.
 const (
-	pagerBytes   = 2 << 20
+	pagerBytes   = 1 << 20
 	minPageBytes = 16 << 10
-	maxPageBytes = 256 << 10
+	maxPageBytes = 128 << 10
 	maxPageRows  = 1 << 14
 )
 

@@ -31,16 +31,17 @@ type windowFunction func(out *vector.Vector, places []place) error
 // window takes rows sorted by partition and order, and emits a page of them
 // as soon as every partition in it is complete.
 type window struct {
-	env       *Env
-	order     []plan.SortKey
-	stored    []plan.Expr   // the carried columns, the keys, then the functions' arguments
-	inputs    *eval.Program // of stored
-	carried   int
-	partition int // how many of the keys are the partition's
-	functions []windowFunction
-	results   *vector.Batch
-	picker    *Picker
-	next      Push
+	env        *Env
+	order      []plan.SortKey
+	stored     []plan.Expr   // the carried columns, the keys, then the functions' arguments
+	inputs     *eval.Program // of stored
+	carried    int
+	partition  int // how many of the keys are the partition's
+	functions  []windowFunction
+	onlyCounts bool // no function looks at another row, so none is kept
+	results    *vector.Batch
+	picker     *Picker
+	next       Push
 
 	rows     rowStore
 	reader   *cursor
@@ -65,6 +66,9 @@ func newWindow(env *Env, n *plan.Window, wanted []plan.Column, next Push) (Opera
 		last: vector.NewBatch(plan.ResultTypes(keys)), results: vector.NewBatch(plan.Types(computed)),
 	}
 	w.reader = w.newCursor()
+	w.onlyCounts = !slices.ContainsFunc(n.Calls, func(c plan.WindowCall) bool {
+		return c.Name != "row_number" && c.Name != "rank" && c.Name != "dense_rank"
+	})
 	for _, call := range n.Calls {
 		f, err := w.newFunction(call)
 		if err != nil {
@@ -96,6 +100,10 @@ func (w *window) Push(b *vector.Batch) error {
 		return err
 	}
 	w.noteBeginnings(columns[w.carried:w.carried+len(w.last.Columns)], b.Rows)
+	if w.onlyCounts {
+		w.rows.end += b.Rows
+		return w.emit(b.Rows, func() []*vector.Vector { return columns })
+	}
 	if err := w.rows.add(&vector.Batch{Columns: columns, Rows: b.Rows}); err != nil {
 		return err
 	}
@@ -150,22 +158,31 @@ func (w *window) emitComplete() error {
 		if page.end > w.complete {
 			break
 		}
-		w.locate(page.end - page.start)
-		for i, f := range w.functions {
-			if err := f(w.results.Columns[i], w.places); err != nil {
-				return err
-			}
-		}
-		columns, _ := w.reader.at(page.start)
-		if w.failure != nil {
-			return w.failure
-		}
-		if err := w.next(w.picker.Pick(len(w.places), columns[:w.carried], w.results.Columns)); err != nil {
+		err := w.emit(page.end-page.start, func() []*vector.Vector {
+			columns, _ := w.reader.at(page.start)
+			return columns
+		})
+		if err != nil {
 			return err
 		}
 		w.rows.dropBefore(w.current.start)
 	}
 	return w.env.Running.Err()
+}
+
+// emit pushes the next n rows, whose stored columns it asks for last, with their results.
+func (w *window) emit(n int, stored func() []*vector.Vector) error {
+	w.locate(n)
+	for i, f := range w.functions {
+		if err := f(w.results.Columns[i], w.places); err != nil {
+			return err
+		}
+	}
+	columns := stored()
+	if w.failure != nil {
+		return w.failure
+	}
+	return w.next(w.picker.Pick(n, columns[:w.carried], w.results.Columns))
 }
 
 // locate fills w.places for the next n rows, and moves past them.
@@ -189,7 +206,7 @@ func (w *window) locate(n int) {
 		w.places[i] = p
 		p.row++
 	}
-	w.current, w.begins = p, w.begins[n:]
+	w.current, w.begins = p, w.begins[n%len(w.begins):][:len(w.begins)-n] // once empty, its array is used again
 }
 
 func (w *window) Flush() error {
