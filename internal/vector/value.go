@@ -78,6 +78,7 @@ func (v *Vector) AppendValue(value types.Value) {
 type Constant struct {
 	one, many *Vector
 	zeros     Selection
+	book      Codebook
 }
 
 // NewConstant returns a Constant that repeats value.
@@ -93,10 +94,19 @@ func (c *Constant) Repeat(n int) *Vector {
 		c.many.Gather(c.one, c.zeros)
 	}
 	c.many.setLen(n)
+	c.many.Coding.Book = nil
 	if c.one.HasNulls() {
 		c.many.Nulls = c.many.Nulls[:n]
 	}
 	return c.many
+}
+
+// Coded is [Constant.Repeat] with a coding, which is worth having if the value stays for many batches.
+func (c *Constant) Coded(n int) *Vector {
+	v := c.Repeat(n)
+	c.book.Size = 1
+	v.Coding = Coding{&c.book, c.zeros[:n]}
+	return v
 }
 
 // setLen changes the number of rows, within the capacity of the slices, without touching them.

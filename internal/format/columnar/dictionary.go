@@ -106,9 +106,10 @@ func (c *Coder) Code(v *vector.Vector, limit int) (distinct *vector.Vector, code
 	c.first, c.codes = c.first[:0], vector.Resize(c.codes, v.Len())
 	for start := 0; start < v.Len(); start += step {
 		c.makeKeys(v, start, min(start+step, v.Len()))
+		before := len(c.first)
 		shift = c.insert(v, start, shift)
-		// Values that have hardly repeated in two steps are not worth more work.
-		if len(c.first) > limit || start == step && len(c.first) > 2*step*19/20 {
+		// New values come ever more slowly, but seldom at less than a quarter of the pace on average.
+		if len(c.first)+(len(c.first)-before)*((v.Len()-start)/step)/4 > limit && start >= step || len(c.first) > limit {
 			return nil, nil
 		}
 	}

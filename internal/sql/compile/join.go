@@ -17,6 +17,7 @@ var (
 const (
 	maxMapJoinSize   = 2 << 30 // keeps a column's bytes within reach of its 32-bit spans
 	indexBytesPerRow = 48
+	wideningBytes    = 4 // by which a value may be larger in memory than in a page
 	cachedRows       = 2 << 20
 	minRowsRatio     = 3
 	// A right side expected to be larger is not written out just to learn its size.
@@ -98,7 +99,7 @@ func (r *reviser) revise(n plan.Node) plan.Node {
 	size := r.size(join.Right.(*plan.Scratch).Stage)
 	// One core hashes a map join's right side, and all miss the cache in it. Only a much larger left side makes up for that.
 	unwieldy := size.Rows > cachedRows && join.LeftRows < minRowsRatio*float64(size.Rows)
-	if need := size.Bytes + indexBytesPerRow*size.Rows; r.used+need <= r.room && !unwieldy {
+	if need := size.Bytes + size.Rows*(indexBytesPerRow+wideningBytes*int64(len(join.Right.Columns()))); r.used+need <= r.room && !unwieldy {
 		r.used += need
 		return over(n, input)
 	}

@@ -104,6 +104,7 @@ func (a *wordExtreme) Result(out *vector.Vector, start, end int) error {
 type valueExtreme struct {
 	cells[valueCell]
 	winners, rows vector.Selection // the groups that a batch improved, and by which rows
+	open          vector.Selection
 	direction     int
 	kept, spare   *vector.Vector
 }
@@ -121,17 +122,42 @@ func sortKey(v *vector.Vector, i int) (key types.Int128, exact bool) {
 	if len(v.Spans) == 0 || len(v.Children) > 0 {
 		return key, false
 	}
-	const size = 15 // bytes of text, and then one of its length
-	span := v.Spans[i]
-	head, n := v.Bytes[span.Start:cap(v.Bytes)], min(span.Len, size)
-	if len(head) <= size {
-		var padded [size + 1]byte
+	return textKey(v.Bytes[:cap(v.Bytes)], v.Spans[i]), v.Spans[i].Len <= keyedBytes
+}
+
+// A text's key is its first keyedBytes, and then a byte of its length.
+const keyedBytes = 15
+
+func textKey(data []byte, span vector.Span) types.Int128 {
+	head, n := data[span.Start:], min(span.Len, keyedBytes)
+	if len(head) <= keyedBytes {
+		var padded [keyedBytes + 1]byte
 		copy(padded[:], head)
 		head = padded[:]
 	}
 	high := binary.BigEndian.Uint64(head) &^ (math.MaxUint64 >> (8 * n))
 	low := binary.BigEndian.Uint64(head[8:]) &^ (math.MaxUint64 >> (8 * (max(n, 8) - 8)))
-	return types.Int128{Hi: int64(high ^ 1<<63), Lo: low | uint64(min(span.Len, size+1))}, span.Len <= size
+	return types.Int128{Hi: int64(high ^ 1<<63), Lo: low | uint64(min(span.Len, keyedBytes+1))}
+}
+
+// contenders lists the rows of v that are not NULL, less the strings that their first word shows to be no better
+// than their group's. That is nearly all of them, and it finds them without a branch on any.
+func (a *valueExtreme) contenders(groups []int32, v *vector.Vector, flip int64) vector.Selection {
+	if v.Type.Layout() != types.LayoutBytes || a.direction == 0 {
+		return v.NotNull(a.open)
+	}
+	rows, n, data := vector.Resize(a.open, len(v.Spans)), 0, v.Bytes[:cap(v.Bytes)]
+	for i, span := range v.Spans {
+		settled := vector.Bit(v.IsNull(i))
+		if cell, start := &a.of[groupOf(groups, i)], int(span.Start); cell.at != 0 && start+8 <= len(data) {
+			word := binary.BigEndian.Uint64(data[start:start+8]) &^ (math.MaxUint64 >> (8 * min(span.Len, 8)))
+			high, length := int64(word^1<<63)^flip, uint64(span.Len)^uint64(flip)
+			settled |= vector.Bit(high < cell.key.Hi) | vector.Bit(high == cell.key.Hi)&vector.Bit(span.Len <= 8)&vector.Bit(length == cell.key.Lo)
+		}
+		rows[n] = int32(i)
+		n += 1 - settled
+	}
+	return rows[:n]
 }
 
 func (a *valueExtreme) Grow(groups int) {
@@ -147,13 +173,12 @@ func (a *valueExtreme) Reset() {
 
 func (a *valueExtreme) Size() int64 { return a.cells.Size() + a.kept.Size() + a.spare.Size() }
 
-func (a *valueExtreme) Update(groups []int32, args []*vector.Vector, n int) {
+func (a *valueExtreme) Update(groups []int32, args []*vector.Vector, _ int) {
 	v, flip := args[0], -int64(vector.Bit(a.direction < 0))
 	a.winners, a.rows = a.winners[:0], a.rows[:0]
-	for i := range n {
-		if v.IsNull(i) {
-			continue
-		}
+	a.open = a.contenders(groups, v, flip)
+	for _, row := range a.open {
+		i := int(row)
 		g := groupOf(groups, i)
 		cell := &a.of[g]
 		key, exact := sortKey(v, i)

@@ -30,4 +30,13 @@ func boundsAVX2(found *[2][8]int64, values *int64, groups int)
 func widenAVX2(out *int64, values *int32, groups int)
 
 //go:noescape
+func widenHalvesAVX2(out *int64, values *int32, groups int)
+
+//go:noescape
+func narrowAVX2(out *int32, values *int64, groups int)
+
+//go:noescape
+func narrowHalvesAVX2(out *int32, values *int64, groups int)
+
+//go:noescape
 func sumAVX2(found *[2][4]int64, values *int64, groups int)

@@ -643,6 +643,63 @@ group:
 	VZEROUPPER
 	RET
 
+// func widenHalvesAVX2(out *int64, values *int32, groups int)
+// Requires: AVX, AVX2
+TEXT ·widenHalvesAVX2(SB), NOSPLIT, $0-24
+	MOVQ out+0(FP), AX
+	MOVQ values+8(FP), CX
+	MOVQ groups+16(FP), DX
+
+group:
+	VPMOVZXWD (CX), Y0
+	VMOVDQU   Y0, (AX)
+	VPMOVZXWD 16(CX), Y0
+	VMOVDQU   Y0, 32(AX)
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000020, CX
+	DECQ      DX
+	JNZ       group
+	VZEROUPPER
+	RET
+
+// func narrowAVX2(out *int32, values *int64, groups int)
+// Requires: AVX, AVX2
+TEXT ·narrowAVX2(SB), NOSPLIT, $0-24
+	MOVQ out+0(FP), AX
+	MOVQ values+8(FP), CX
+	MOVQ groups+16(FP), DX
+
+group:
+	VMOVDQU (CX), Y0
+	VSHUFPS $0x88, 32(CX), Y0, Y0
+	VPERMQ  $0xd8, Y0, Y0
+	VMOVDQU Y0, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000040, CX
+	DECQ    DX
+	JNZ     group
+	VZEROUPPER
+	RET
+
+// func narrowHalvesAVX2(out *int32, values *int64, groups int)
+// Requires: AVX, AVX2
+TEXT ·narrowHalvesAVX2(SB), NOSPLIT, $0-24
+	MOVQ out+0(FP), AX
+	MOVQ values+8(FP), CX
+	MOVQ groups+16(FP), DX
+
+group:
+	VMOVDQU   (CX), Y0
+	VPACKUSDW 32(CX), Y0, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VMOVDQU   Y0, (AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000040, CX
+	DECQ      DX
+	JNZ       group
+	VZEROUPPER
+	RET
+
 // func sumAVX2(found *[2][4]int64, values *int64, groups int)
 // Requires: AVX, AVX2
 TEXT ·sumAVX2(SB), NOSPLIT, $0-24

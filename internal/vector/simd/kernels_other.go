@@ -15,3 +15,6 @@ func equalAVX2(*bool, *int64, *int64, int, uint64)                {}
 func boundsAVX2(*[2][group]int64, *int64, int)                    {}
 func widenAVX2(*int64, *int32, int)                               {}
 func sumAVX2(*[2][4]int64, *int64, int)                           {}
+func widenHalvesAVX2(*int64, *int32, int)                         {}
+func narrowAVX2(*int32, *int64, int)                              {}
+func narrowHalvesAVX2(*int32, *int64, int)                        {}

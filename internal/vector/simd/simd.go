@@ -93,6 +93,42 @@ func Widen(out []int64, values []int32) {
 	}
 }
 
+// Narrow sets out to the low halves of values.
+func Narrow(out []int32, values []int64) {
+	values = values[:len(out)]
+	groups := groupsOf(len(out))
+	if groups > 0 {
+		narrowAVX2(&out[0], &values[0], groups)
+	}
+	for i := groups * group; i < len(out); i++ {
+		out[i] = int32(values[i])
+	}
+}
+
+// NarrowHalves packs the two halves of each value, which must be below 1<<16, into 16 bits each.
+func NarrowHalves(out []int32, values []int64) {
+	values = values[:len(out)]
+	groups := groupsOf(len(out))
+	if groups > 0 {
+		narrowHalvesAVX2(&out[0], &values[0], groups)
+	}
+	for i := groups * group; i < len(out); i++ {
+		out[i] = int32(values[i] | values[i]>>16)
+	}
+}
+
+// WidenHalves undoes [NarrowHalves].
+func WidenHalves(out []int64, values []int32) {
+	values = values[:len(out)]
+	groups := groupsOf(len(out))
+	if groups > 0 {
+		widenHalvesAVX2(&out[0], &values[0], groups)
+	}
+	for i := groups * group; i < len(out); i++ {
+		out[i] = int64(uint16(values[i])) | int64(uint32(values[i])>>16)<<32
+	}
+}
+
 // Sum adds the high and the low 32 bits of values apart, so that nothing carries.
 func Sum(values []int64) (high, low int64) {
 	groups := groupsOf(len(values))

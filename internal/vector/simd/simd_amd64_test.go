@@ -28,11 +28,12 @@ func outcomes(seed uint64, n int) []string {
 		compare()
 		found = append(found, fmt.Sprint(marks))
 	}
-	for i := range codes {
-		codes[i] = int32(b[i])
-	}
+	narrowed := make([]int32, n)
+	Narrow(codes, b)
 	Widen(a, codes)
-	return append(found, fmt.Sprint(a))
+	WidenHalves(b, codes)
+	NarrowHalves(narrowed, b)
+	return append(found, fmt.Sprint(codes, a, b, narrowed))
 }
 
 func TestKernelsAgreeWithTheirTwins(t *testing.T) {

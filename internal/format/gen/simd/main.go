@@ -13,6 +13,7 @@ func main() {
 	compare()
 	bounds()
 	widen()
+	narrow()
 	sum()
 	Generate()
 }
@@ -137,16 +138,42 @@ func bounds() {
 }
 
 func widen() {
-	kernel("widen", "func(out *int64, values *int32, groups int)")
-	out, values := array("out"), array("values")
-	loop([]step{{out, 64}, {values, 32}}, func() {
-		for half := range 2 {
+	for _, c := range []struct {
+		name        string
+		instruction func(...Op)
+	}{{"widen", VPMOVSXDQ}, {"widenHalves", VPMOVZXWD}} {
+		kernel(c.name, "func(out *int64, values *int32, groups int)")
+		out, values := array("out"), array("values")
+		loop([]step{{out, 64}, {values, 32}}, func() {
+			for half := range 2 {
+				v := YMM()
+				c.instruction(values.Offset(16*half), v)
+				VMOVDQU(v, out.Offset(32*half))
+			}
+		})
+		finish()
+	}
+}
+
+func narrow() {
+	for _, c := range []struct {
+		name string
+		pack func(second, first, out Op)
+	}{
+		{"narrow", func(second, first, out Op) { VSHUFPS(U8(0x88), second, first, out) }},
+		{"narrowHalves", func(second, first, out Op) { VPACKUSDW(second, first, out) }},
+	} {
+		kernel(c.name, "func(out *int32, values *int64, groups int)")
+		out, values := array("out"), array("values")
+		loop([]step{{out, 32}, {values, 64}}, func() {
 			v := YMM()
-			VPMOVSXDQ(values.Offset(16*half), v)
-			VMOVDQU(v, out.Offset(32*half))
-		}
-	})
-	finish()
+			VMOVDQU(values, v)
+			c.pack(values.Offset(32), v, v)
+			VPERMQ(U8(0xd8), v, v)
+			VMOVDQU(v, out)
+		})
+		finish()
+	}
 }
 
 // sum leaves four wrapped sums of the values, and four of their high halves once the sign bit is flipped.

@@ -8,10 +8,10 @@ import (
 )
 
 const (
-	// A shortcut's array has at most so many entries for each row that it has seen, within these bounds.
+	// All the arrays that a shortcut has cleared have at most so many entries for each row that it has seen, and some more.
 	entriesPerRow = 16
-	minEntries    = 1 << 18
-	maxEntries    = 1 << 20
+	freeEntries   = 1 << 18
+	maxEntries    = 1 << 20 // of one array
 	// After a batch that it cannot number, it lets four times as many pass as the last time, up to this.
 	maxPatience = 256
 )
@@ -25,7 +25,7 @@ type Shortcut struct {
 	ids     []int32 // by number, plus one; empty if the digits have changed
 	crowded bool    // the codes as they come were too many to multiply
 
-	seen              int
+	seen, cleared     int // rows, and entries of ids
 	waiting, patience int // batches
 
 	numbers, found []int32
@@ -139,11 +139,11 @@ func (s *Shortcut) number(columns []*vector.Vector, n int) bool {
 		s.arrange(columns)
 		size = s.fit(columns)
 	}
-	if size > min(max(entriesPerRow*s.seen, minEntries), maxEntries) {
-		return false
-	}
 	if len(s.ids) == 0 {
-		s.ids = vector.Zeroed(s.ids, size)
+		if size > maxEntries || s.cleared+size > entriesPerRow*s.seen+freeEntries {
+			return false
+		}
+		s.ids, s.cleared = vector.Zeroed(s.ids, size), s.cleared+size
 	}
 	s.numbers = vector.Zeroed(s.numbers, n)
 	for _, d := range s.digits {
@@ -208,6 +208,7 @@ func (s *Shortcut) fit(columns []*vector.Vector) int {
 			s.ids = s.ids[:0]
 		}
 		if size *= min(d.size, maxEntries+1); size > maxEntries {
+			s.ids = s.ids[:0]
 			break
 		}
 	}

@@ -117,14 +117,18 @@ func (s *Spreader) Spread(columns []*vector.Vector, n, count int) []int32 {
 // Unpager pushes pages as batches.
 type Unpager struct {
 	env    *Env
-	reader vector.PageReader
+	reader *vector.PageReader
 	picker *Picker
 	views  vector.Views
 }
 
 // NewUnpager returns an Unpager for pages with the given columns. picker, if not nil, chooses among them.
 func NewUnpager(env *Env, columns []*types.Type, picker *Picker) *Unpager {
-	return &Unpager{env: env, reader: vector.NewPageReader(columns), picker: picker}
+	var wanted []int
+	if picker != nil {
+		wanted = picker.picks
+	}
+	return &Unpager{env: env, reader: vector.NewPageReader(columns, wanted), picker: picker}
 }
 
 // Unpage pushes the rows of page to next.

@@ -84,7 +84,7 @@ type cursor struct {
 	failure *error
 	page    *storedPage
 	batch   *vector.Batch
-	reader  vector.PageReader
+	reader  *vector.PageReader
 	buffer  shuffle.Buffer
 }
 
@@ -108,8 +108,8 @@ func (c *cursor) load(page *storedPage) {
 		}
 		return
 	}
-	if c.reader == (vector.PageReader{}) {
-		c.reader = vector.NewPageReader(c.store.columns)
+	if c.reader == nil {
+		c.reader = vector.NewPageReader(c.store.columns, nil)
 	}
 	c.batch = c.reader.Read(data)
 }

@@ -75,7 +75,7 @@ func (c *column) load(reader format.Reader, rows vector.Selection, n int) (_ *ve
 	switch {
 	case c.values != nil:
 	case c.constant != nil:
-		c.values = c.constant.Repeat(n)
+		c.values = c.constant.Coded(n)
 	default:
 		if c.values, err = reader.Column(c.requested, rows); err == nil && c.convert != nil {
 			err = c.convert(c.converted, []*vector.Vector{c.values}, n)
