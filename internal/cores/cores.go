@@ -125,6 +125,6 @@ func Guard(f func() error) (err error) {
 //
 //go:noinline
 func GrowStack() {
-	var room [24 << 10]byte
+	var room [12 << 10]byte
 	runtime.KeepAlive(&room)
 }

@@ -26,21 +26,32 @@ const (
 func RelaxCollector() {
 	if os.Getenv("GOGC") == "" {
 		pace(0, headroom)
+		time.AfterFunc(2*leisurely, func() {
+			if read("/gc/heap/allocs:bytes") < 2*smallHeadroom {
+				debug.SetGCPercent(percent(0, smallHeadroom))
+			}
+		})
 	}
 }
 
 // pace sets when the next collection is due, and has itself called again after it.
 func pace(live, room uint64) {
-	debug.SetGCPercent(int(100 * max(room, live/4) / max(live, leastLiveHeap)))
+	debug.SetGCPercent(percent(live, room))
 	started := time.Now()
 	runtime.AddCleanup(new(*byte), func(struct{}) {
-		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
-		metrics.Read(sample)
 		// A collection costs by the memory that holds pointers, and rows hold none.
-		live, next := sample[0].Value.Uint64(), max(headroom, sample[1].Value.Uint64())
+		live, next := read("/gc/heap/live:bytes"), max(headroom, read("/gc/scan/heap:bytes"))
 		if live < smallHeap && time.Since(started) > leisurely*time.Duration(room/smallHeadroom) {
 			next = smallHeadroom
 		}
 		pace(live, next)
 	}, struct{}{})
+}
+
+func percent(live, room uint64) int { return int(100 * max(room, live/4) / max(live, leastLiveHeap)) }
+
+func read(metric string) uint64 {
+	sample := []metrics.Sample{{Name: metric}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 	"sync/atomic"
+
+	"github.com/howdah-mr/howdah/internal/cores"
 )
 
 const (
@@ -117,10 +119,15 @@ func (m *merge) tree(runs []run) run {
 }
 
 func (m *merge) readAhead(src *merger) run {
-	r := startReadAhead(src)
-	m.onClose(r.stop)
-	return r
+	const aheadBlocks = 4
+	r := cores.NewRelay(aheadBlocks, src.blockSize, src.fill)
+	m.onClose(r.Stop)
+	return relayedRun{r}
 }
+
+type relayedRun struct{ *cores.Relay }
+
+func (r relayedRun) next() ([]byte, error) { return r.Next() }
 
 // A storedRun loads the blocks of a run in turn.
 type storedRun struct {

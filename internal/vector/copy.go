@@ -1,6 +1,9 @@
 package vector
 
-import "github.com/howdah-mr/howdah/internal/types"
+import (
+	"github.com/howdah-mr/howdah/internal/types"
+	"github.com/howdah-mr/howdah/internal/vector/simd"
+)
 
 // Gather makes v the given rows of src, which has the same layout. Strings and
 // list elements are borrowed from src, so v is valid only as long as src is.
@@ -136,6 +139,7 @@ func extent(spans []Span) (total int, start, end uint32) {
 
 // appendTexts copies the total bytes that spans point to in from, and repoints them.
 func appendTexts(to, from []byte, spans []Span, total int) []byte {
+	simd.Prefetch(from, spans)
 	at := len(to)
 	to = reserve(to, total+shortText)[:at+total+shortText]
 	for i, s := range spans {

@@ -38,6 +38,9 @@ func Where(buf Selection, marks []bool) Selection {
 // If rows ascend, buf may be s itself.
 func Pick[T any](buf, s []T, rows Selection) []T {
 	buf = Resize(buf, len(rows))
+	if len(rows) <= 2*DefaultBatchSize {
+		simd.Prefetch(s, rows)
+	}
 	pickInto(buf, s, rows)
 	return buf
 }

@@ -28,6 +28,8 @@ const (
 	MaxLine = 1 << 30
 	// overRead is how far past its end a split reads at first, to finish its last line.
 	overRead = 4 << 10
+	// A compressed file of this size, which no other task can help with, is expanded beside its parsing.
+	minAheadSize = 1 << 20
 	// Slack is the spare capacity after every chunk, which lets vector loads run past its end.
 	Slack = 64
 )
@@ -110,6 +112,9 @@ func NewSplitReader(file io.ReaderAt, size int64, name string, start, length int
 	case c != nil:
 		var plain io.ReadCloser
 		if plain, err = c.NewReader(r.source); err == nil {
+			if size >= minAheadSize {
+				plain = codec.ReadAhead(plain)
+			}
 			r.source, r.closers = plain, append(r.closers, plain)
 		}
 	case isPart:

@@ -29,14 +29,16 @@ var (
 type run struct {
 	job  *task.Job
 	done chan struct{}
-	// wake tells the job's goroutine that the scheduler is done, or that the last attempt has since returned.
-	wake chan struct{}
+	// idle is closed once the scheduler is done and the last attempt has returned.
+	idle chan struct{}
 
 	mu         sync.Mutex
 	scheduler  *schedule.Scheduler
 	active     map[jobspec.AttemptID]attempt // those that the scheduler counts as running
-	goroutines int                           // those, and the ones still stopping
+	goroutines int                           // those, and the ones still stopping; -1 once idle
 	outputs    []*shuffle.Output             // of each map's chosen attempt
+	clock      *time.Timer
+	ending     bool
 	final      *jobspec.Status
 }
 
@@ -47,18 +49,34 @@ type attempt struct {
 
 func start(job *task.Job) *run {
 	r := &run{
-		job: job, done: make(chan struct{}), wake: make(chan struct{}, 1),
+		job: job, done: make(chan struct{}), idle: make(chan struct{}),
 		scheduler: schedule.New(time.Now(), job.Spec, schedule.NewPolicy(job.Conf, true)),
 		active:    map[jobspec.AttemptID]attempt{},
 		outputs:   make([]*shuffle.Output, len(job.Spec.Splits)),
 	}
-	r.update(func(time.Time) {})
-	go r.supervise()
+	r.update(func(time.Time) { r.clock = time.AfterFunc(tickEvery, r.tick) })
 	return r
 }
 
-// update tells the scheduler of an event, then stops and starts attempts as it decides.
+// update tells the scheduler of an event, and does what follows from it on new goroutines.
 func (r *run) update(event func(now time.Time)) {
+	if next := r.decide(event); next != nil {
+		go r.work(next)
+	}
+}
+
+// A step is work that returns what its goroutine should do next, or nil.
+type step func() step
+
+// work keeps to one goroutine, as waking another costs about as much as a tiny task does.
+func (r *run) work(next step) {
+	for next != nil {
+		next = next()
+	}
+}
+
+// decide tells the scheduler of an event, then stops and starts attempts as it decides. It leaves one step to the caller.
+func (r *run) decide(event func(now time.Time)) (next step) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	now := time.Now()
@@ -71,14 +89,20 @@ func (r *run) update(event func(now time.Time)) {
 		if !ok {
 			break
 		}
-		r.launch(id)
-	}
-	if r.scheduler.Done() {
-		select {
-		case r.wake <- struct{}{}:
-		default:
+		if next != nil {
+			go r.work(next)
 		}
+		next = r.launch(id)
 	}
+	if r.scheduler.Done() && !r.ending {
+		r.ending, next = true, r.end
+		r.clock.Stop()
+	}
+	if r.ending && r.goroutines == 0 {
+		r.goroutines = -1
+		close(r.idle)
+	}
+	return next
 }
 
 func (r *run) retire(id jobspec.AttemptID) {
@@ -88,14 +112,14 @@ func (r *run) retire(id jobspec.AttemptID) {
 	}
 }
 
-func (r *run) launch(id jobspec.AttemptID) {
+func (r *run) launch(id jobspec.AttemptID) step {
 	ctx, cancel := context.WithCancel(context.Background())
 	t := r.job.NewAttempt(ctx, id, shuffle.Local(r.outputs, id.Index))
 	r.active[id] = attempt{t, cancel}
 	r.goroutines++
-	go func() {
+	return func() step {
 		outcome := t.Run()
-		r.update(func(now time.Time) {
+		return r.decide(func(now time.Time) {
 			r.goroutines--
 			r.retire(id)
 			chosen := r.scheduler.Finish(now, outcome)
@@ -105,7 +129,7 @@ func (r *run) launch(id jobspec.AttemptID) {
 				t.Output.Discard()
 			}
 		})
-	}()
+	}
 }
 
 func (r *run) collectReports(now time.Time) {
@@ -114,47 +138,30 @@ func (r *run) collectReports(now time.Time) {
 	}
 }
 
-// supervise keeps time for the scheduler, then ends the job.
-func (r *run) supervise() {
-	ticker := time.NewTicker(tickEvery)
-	defer ticker.Stop()
-	for running := true; running; {
-		select {
-		case <-ticker.C:
-			r.update(func(now time.Time) {
-				r.collectReports(now)
-				r.scheduler.Tick(now)
-			})
-		case <-r.wake:
-			running = false
+// tick keeps time for the scheduler.
+func (r *run) tick() {
+	r.update(func(now time.Time) {
+		if !r.ending {
+			r.collectReports(now)
+			r.scheduler.Tick(now)
+			r.clock.Reset(tickEvery)
 		}
-	}
-	if r.awaitAttempts(time.After(grace)) {
-		r.finish(r.job.Close())
-		close(r.done)
-		return
-	}
-	r.finish(nil)
-	close(r.done)
-	r.awaitAttempts(nil)
-	_ = errors.Join(r.job.Close(), r.job.Committer.Cleanup()) // nobody is left to tell
+	})
 }
 
-// awaitAttempts reports whether every attempt returned before the deadline.
-func (r *run) awaitAttempts(deadline <-chan time.Time) bool {
-	for {
-		r.mu.Lock()
-		left := r.goroutines
-		r.mu.Unlock()
-		if left == 0 {
-			return true
-		}
-		select {
-		case <-r.wake:
-		case <-deadline:
-			return false
-		}
+// end ends the job, once its attempts have returned or their grace is over.
+func (r *run) end() step {
+	select {
+	case <-r.idle:
+		r.finish(r.job.Close())
+		close(r.done)
+	case <-time.After(grace):
+		r.finish(nil)
+		close(r.done)
+		<-r.idle
+		_ = errors.Join(r.job.Close(), r.job.Committer.Cleanup()) // nobody is left to tell
 	}
+	return nil
 }
 
 // finish commits the job if it and the closing of its program succeeded, cleans up, and sets the final status.

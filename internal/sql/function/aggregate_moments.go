@@ -6,6 +6,7 @@ import (
 
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
+	"github.com/howdah-mr/howdah/internal/vector/simd"
 )
 
 // moments describe pairs of numbers. The sums of squares are about the means, and are kept up
@@ -77,6 +78,7 @@ type momentSum struct {
 }
 
 func (a *momentSum) Update(groups []int32, args []*vector.Vector, n int) {
+	simd.Prefetch(a.of, groups)
 	y, x := args[0], args[len(args)-1]
 	for i := range n {
 		if !x.IsNull(i) && !y.IsNull(i) {

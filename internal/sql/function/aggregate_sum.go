@@ -64,6 +64,7 @@ func (c *counter) Update(groups []int32, args []*vector.Vector, n int) {
 	case suitsLanes(groups, len(counts)):
 		c.countFew(groups[:n])
 	default:
+		simd.Prefetch(counts, groups)
 		for _, g := range groups[:n] {
 			counts[g]++
 		}
@@ -244,6 +245,7 @@ func (s *exactCell) add(sum types.Int128, count int64) {
 }
 
 func (a *exactSum) Update(groups []int32, args []*vector.Vector, n int) {
+	simd.Prefetch(a.of, groups)
 	v := args[0]
 	values, fit := a.narrow.view(v)
 	switch values = values[:n]; {

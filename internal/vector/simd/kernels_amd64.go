@@ -40,3 +40,6 @@ func narrowHalvesAVX2(out *int32, values *int64, groups int)
 
 //go:noescape
 func sumAVX2(found *[2][4]int64, values *int64, groups int)
+
+//go:noescape
+func prefetchAVX2(base *byte, size int, positions *uint32, stride int, groups int)

@@ -734,3 +734,50 @@ group:
 	VMOVDQU Y2, 32(AX)
 	VZEROUPPER
 	RET
+
+// func prefetchAVX2(base *byte, size int, positions *uint32, stride int, groups int)
+// Requires: AVX, MMX+
+TEXT ·prefetchAVX2(SB), NOSPLIT, $0-40
+	MOVQ base+0(FP), AX
+	MOVQ size+8(FP), CX
+	MOVQ positions+16(FP), DX
+	MOVQ stride+24(FP), BX
+	MOVQ groups+32(FP), SI
+
+group:
+	MOVL       (DX), DI
+	IMULQ      CX, DI
+	PREFETCHT0 (AX)(DI*1)
+	ADDQ       BX, DX
+	MOVL       (DX), DI
+	IMULQ      CX, DI
+	PREFETCHT0 (AX)(DI*1)
+	ADDQ       BX, DX
+	MOVL       (DX), DI
+	IMULQ      CX, DI
+	PREFETCHT0 (AX)(DI*1)
+	ADDQ       BX, DX
+	MOVL       (DX), DI
+	IMULQ      CX, DI
+	PREFETCHT0 (AX)(DI*1)
+	ADDQ       BX, DX
+	MOVL       (DX), DI
+	IMULQ      CX, DI
+	PREFETCHT0 (AX)(DI*1)
+	ADDQ       BX, DX
+	MOVL       (DX), DI
+	IMULQ      CX, DI
+	PREFETCHT0 (AX)(DI*1)
+	ADDQ       BX, DX
+	MOVL       (DX), DI
+	IMULQ      CX, DI
+	PREFETCHT0 (AX)(DI*1)
+	ADDQ       BX, DX
+	MOVL       (DX), DI
+	IMULQ      CX, DI
+	PREFETCHT0 (AX)(DI*1)
+	ADDQ       BX, DX
+	DECQ       SI
+	JNZ        group
+	VZEROUPPER
+	RET

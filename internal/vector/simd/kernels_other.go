@@ -18,3 +18,4 @@ func sumAVX2(*[2][4]int64, *int64, int)                           {}
 func widenHalvesAVX2(*int64, *int32, int)                         {}
 func narrowAVX2(*int32, *int64, int)                              {}
 func narrowHalvesAVX2(*int32, *int64, int)                        {}
+func prefetchAVX2(*byte, int, *uint32, int, int)                  {}

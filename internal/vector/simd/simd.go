@@ -6,7 +6,10 @@ package simd
 
 //go:generate go run -C ../../format/gen ./simd -out ../../vector/simd/kernels_amd64.s -stubs ../../vector/simd/kernels_amd64.go -pkg simd
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 const group = 8
 
@@ -145,4 +148,16 @@ func Sum(values []int64) (high, low int64) {
 		high, low = high+x>>32, low+int64(uint32(x))
 	}
 	return high, low
+}
+
+// cachedBytes is about what a core's own cache keeps of an array that is used at random.
+const cachedBytes = 512 << 10
+
+// Prefetch starts to load the elements of a large array at some positions: the first 32 bits of each of at. Far
+// more of these misses overlap than those of plain loads, each of which holds up what follows it.
+func Prefetch[T, P any](array []T, at []P) {
+	size := int(unsafe.Sizeof(*new(T)))
+	if groups := groupsOf(len(at)); groups > 0 && len(array)*size > cachedBytes {
+		prefetchAVX2((*byte)(unsafe.Pointer(&array[0])), size, (*uint32)(unsafe.Pointer(&at[0])), int(unsafe.Sizeof(at[0])), groups)
+	}
 }

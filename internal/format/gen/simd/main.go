@@ -15,6 +15,7 @@ func main() {
 	widen()
 	narrow()
 	sum()
+	prefetch()
 	Generate()
 }
 
@@ -193,5 +194,20 @@ func sum() {
 	})
 	VMOVDQU(whole, found)
 	VMOVDQU(high, found.Offset(32))
+	finish()
+}
+
+func prefetch() {
+	kernel("prefetch", "func(base *byte, size int, positions *uint32, stride, groups int)")
+	base, size, positions, stride := array("base"), load("size"), array("positions"), load("stride")
+	loop(nil, func() {
+		for range 8 {
+			at := GP64()
+			MOVL(positions, at.As32())
+			IMULQ(size, at)
+			PREFETCHT0(base.Idx(at, 1))
+			ADDQ(stride, positions.Base)
+		}
+	})
 	finish()
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
+	"github.com/howdah-mr/howdah/internal/vector/simd"
 )
 
 const (
@@ -96,6 +97,7 @@ func (s *Shortcut) lookUp() bool {
 }
 
 func pickIDs(found, ids, numbers []int32) (complete bool) {
+	simd.Prefetch(ids, numbers)
 	var all int32
 	found = found[:len(numbers)]
 	for i, number := range numbers {

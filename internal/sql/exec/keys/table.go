@@ -7,16 +7,13 @@ import (
 
 	"github.com/howdah-mr/howdah/internal/types"
 	"github.com/howdah-mr/howdah/internal/vector"
+	"github.com/howdah-mr/howdah/internal/vector/simd"
 )
 
 // Missing is the id of a key that a table does not hold.
 const Missing = -1
 
-const (
-	minSlots = 16
-	// A table with more slots than this is out of the nearest caches.
-	cachedSlots = 1 << 14
-)
+const minSlots = 16
 
 // Table numbers distinct keys from 0, in order of arrival.
 //
@@ -74,11 +71,11 @@ func (t *Table) Reserve(n int) {
 	recycleSlots(old)
 }
 
-func (t *Table) home(word uint64) uint64 { return (word ^ word>>29) * golden >> (t.shift & 63) }
+func home(word uint64, shift uint) uint64 { return (word ^ word>>29) * golden >> (shift & 63) }
 
 // find returns the slot that holds word, or the free one where it belongs.
 func (t *Table) find(word uint64) *slot {
-	for at := t.home(word); ; at++ {
+	for at := home(word, t.shift); ; at++ {
 		if s := &t.slots[at&uint64(len(t.slots)-1)]; s.word == word || s.id == 0 {
 			return s
 		}
@@ -88,16 +85,37 @@ func (t *Table) find(word uint64) *slot {
 // glance sets p.ids from the home slot of each word, and returns the rows that this does not settle: those
 // whose slot holds another word or, if mustFind, none. It does not branch, so its cache misses overlap.
 func (t *Table) glance(p *Probe, mustFind bool) vector.Selection {
-	rows, ids, slots, n := vector.Resize(p.rows, len(p.words)), p.ids[:len(p.words)], t.slots, 0
-	ifFree := vector.Bit(mustFind)
-	for row, word := range p.words {
-		s := slots[t.home(word)]
-		free := vector.Bit(s.id == 0)
-		ids[row], rows[n] = s.id-1, int32(row)
-		n += vector.Bit(s.word != word)&^free | free&ifFree
-	}
-	p.rows = rows[:n]
+	p.unsettled = vector.Resize(p.unsettled, len(p.words))
+	findHomes(p.ids, p.words, t.shift)
+	simd.Prefetch(t.slots, p.ids)
+	readHomes(p.ids, p.unsettled, p.words, t.slots, mustFind)
+	p.rows = vector.Where(p.rows, p.unsettled)
 	return p.rows
+}
+
+//go:noinline
+func findHomes(homes []int32, words []uint64, shift uint) {
+	for row, word := range words[:len(homes)] {
+		homes[row] = int32(home(word, shift))
+	}
+}
+
+// readHomes turns the homes in ids into the ids found there.
+//
+//go:noinline
+func readHomes(ids []int32, unsettled []bool, words []uint64, slots []slot, mustFind bool) {
+	ids, unsettled = ids[:len(words)], unsettled[:len(words)]
+	if mustFind {
+		for row, word := range words {
+			s := &slots[ids[row]]
+			ids[row], unsettled[row] = s.id-1, s.word^word|uint64(s.id-1)>>63 != 0
+		}
+		return
+	}
+	for row, word := range words {
+		s := &slots[ids[row]]
+		ids[row], unsettled[row] = s.id-1, (s.word^word)&^uint64(int64(s.id-1)>>63) != 0
+	}
 }
 
 // InsertAll is [Table.Insert] for any number of rows. It appends their ids to ids.
@@ -192,65 +210,56 @@ func (t *Table) mismatches(p *Probe, columns []*vector.Vector) vector.Selection 
 	if len(p.hashed) == 0 {
 		return nil
 	}
-	// Only hashed rows that found an earlier key need comparing.
-	p.marks = vector.Zeroed(p.marks, len(p.ids))
+	// Only hashed rows that found an earlier key need comparing. New ones are hidden meanwhile.
+	rows, n := vector.Resize(p.rows, len(p.hashed)), 0
+	for _, row := range p.fresh {
+		p.ids[row] = ^p.ids[row]
+	}
 	for _, row := range p.hashed {
-		p.marks[row] = p.ids[row] != Missing
+		rows[n] = row
+		n += vector.Bit(p.ids[row] >= 0)
 	}
 	for _, row := range p.fresh {
-		p.marks[row] = false
+		p.ids[row] = ^p.ids[row]
 	}
-	p.rows = vector.Where(p.rows, p.marks)
-	clear(p.marks)
+	p.rows, p.marks = rows[:n], vector.Zeroed(p.marks, n)
+	p.candidates = vector.Pick(p.candidates, p.ids, p.rows)
 	for i, c := range columns {
 		p.markDiffering(c, t.keys.Columns[i])
 	}
-	if !slices.Contains(p.marks, true) {
-		return nil
-	}
-	return vector.Where(nil, p.marks)
+	p.candidates = vector.Where(p.candidates, p.marks)
+	return vector.Pick(p.rows, p.rows, p.candidates)
 }
 
-// markDiffering marks those of p.rows whose value in c is not that of their id in stored.
+// markDiffering marks those of p.rows whose value in c is not that of their candidate in stored.
 func (p *Probe) markDiffering(c, stored *vector.Vector) {
-	layout := c.Type.Layout()
-	if layout == types.LayoutBytes && len(stored.Spans) > cachedSlots && len(stored.Bytes) > 0 {
-		p.fetchTexts(stored)
-	}
-	if layout == types.LayoutInt && !c.HasNulls() && !stored.HasNulls() {
-		for _, row := range p.rows {
-			if c.Ints[row] != stored.Ints[p.ids[row]] {
-				p.marks[row] = true
+	marks, ids, plain := p.marks, p.candidates, !c.HasNulls() && !stored.HasNulls()
+	switch layout := c.Type.Layout(); {
+	case layout == types.LayoutInt:
+		simd.Prefetch(stored.Ints, ids)
+		for i, row := range p.rows {
+			if c.Ints[row] != stored.Ints[ids[i]] && !c.IsNull(int(row)) {
+				marks[i] = true
 			}
 		}
-		return
-	}
-	for _, row := range p.rows {
-		var same bool
-		switch i, id := int(row), int(p.ids[row]); {
-		case c.IsNull(i) || stored.IsNull(id):
-			same = c.IsNull(i) == stored.IsNull(id)
-		case layout == types.LayoutInt:
-			same = c.Ints[i] == stored.Ints[id]
-		case layout == types.LayoutBytes:
-			same = sameText(c.At(i), stored.At(id))
-		default:
-			same = vector.Compare(c, i, stored, id) == 0
+	case layout == types.LayoutBytes:
+		p.spans = vector.Pick(p.spans, stored.Spans, ids)
+		simd.Prefetch(stored.Bytes, p.spans)
+		for i, row := range p.rows {
+			if !sameText(c.At(int(row)), stored.Bytes[p.spans[i].Start:p.spans[i].End()]) && !c.IsNull(int(row)) {
+				marks[i] = true
+			}
 		}
-		if !same {
-			p.marks[row] = true
+	default:
+		for i, row := range p.rows {
+			marks[i] = marks[i] || vector.Compare(c, int(row), stored, int(ids[i])) != 0
 		}
 	}
-}
-
-// fetchTexts brings into the cache the strings that p.rows are compared with.
-func (p *Probe) fetchTexts(stored *vector.Vector) {
-	var seen byte
-	last := uint32(len(stored.Bytes) - 1)
-	for _, row := range p.rows {
-		seen |= stored.Bytes[min(stored.Spans[p.ids[row]].Start, last)]
+	for i := 0; !plain && i < len(marks); i++ {
+		if c.IsNull(int(p.rows[i])) != stored.IsNull(int(ids[i])) {
+			marks[i] = true
+		}
 	}
-	p.fetched = int(seen)
 }
 
 func sameText(a, b []byte) bool {

@@ -18,14 +18,14 @@ const (
 
 // Probe holds the buffers of one goroutine's look-ups.
 type Probe struct {
-	words       []uint64         // for each row
-	hashed      vector.Selection // the rows whose word is a hash
-	ids         []int32
-	rows, fresh vector.Selection
-	marks       []bool
-	hashes      []uint64
-	subset      *vector.Batch
-	fetched     int // keeps the compiler from dropping loads that only warm the cache
+	words                   []uint64         // for each row
+	hashed                  vector.Selection // the rows whose word is a hash
+	ids                     []int32
+	rows, fresh, candidates vector.Selection
+	marks, unsettled        []bool
+	spans                   []vector.Span
+	hashes                  []uint64
+	subset                  *vector.Batch
 }
 
 // A packing shares out the bits of a word among the columns of a key. If it is empty, every key is hashed.
@@ -135,9 +135,14 @@ func (p *Probe) pack(c *vector.Vector, f field) {
 	}
 	if anyMisfit {
 		p.marks = vector.Extend(p.marks, len(words)-len(p.marks))
-		for i, word := range words {
-			p.marks[i] = vector.Bit(p.marks[i])|vector.Bit(word&misfit == misfit) != 0
-		}
+		markMisfits(p.marks, words, misfit)
+	}
+}
+
+//go:noinline
+func markMisfits(marks []bool, words []uint64, misfit uint64) {
+	for i, word := range words[:len(marks)] {
+		marks[i] = vector.Bit(marks[i])|vector.Bit(word&misfit == misfit) != 0
 	}
 }
 

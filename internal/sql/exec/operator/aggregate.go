@@ -169,7 +169,7 @@ func (a *aggregate) updateFiltered(set *argumentSet, b *vector.Batch, ids []int3
 // with earlier rows. Such input is likely sorted by key, so old groups will not be met again.
 func (a *aggregate) isClustered(ids []int32, groupsBefore int) bool {
 	return groupsBefore >= minClusteredGroups && float64(a.groups.count()-groupsBefore) <= maxClusteredYield*float64(len(ids)) &&
-		int(slices.Min(ids)) >= groupsBefore-1
+		!slices.ContainsFunc(ids, func(id int32) bool { return int(id) < groupsBefore-1 })
 }
 
 func (a *aggregate) restartIfDue(rows int, clustered bool) error {
