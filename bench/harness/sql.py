@@ -1,18 +1,21 @@
 """Workloads that are SQL statements over files."""
 
 import json
+import os
 import shutil
 import signal
 import subprocess
+import sys
 import zlib
 from abc import abstractmethod
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from harness.workload import BENCH, HOWDAH, Bench, Measurement, Workload, measure
+from harness.workload import BENCH, CLUSTER, HOWDAH, Bench, Measurement, Workload, measure
 
 # What pip installs for each peer; each has a module in the peers package.
 PEER_PACKAGES = {
@@ -24,6 +27,7 @@ PEER_PACKAGES = {
     "spark": ["pyspark"],
 }
 SQL_PEERS = tuple(PEER_PACKAGES)
+HIVE = "hive"  # for the record; it takes minutes where the others take seconds
 ONE_CORE = "howdah-on-one-core"
 
 # Text has no quoting, and an empty field is NULL; CSV has a header and may quote; JSON has an object a line.
@@ -130,8 +134,11 @@ class SqlWorkload(Workload):
             yield from self.run_howdah(bench, tables, cases, scratch)
         elif engine == ONE_CORE:
             yield from self.run_howdah(bench, tables, cases, scratch, "taskset", "-c", "0")
+        elif engine == HIVE:
+            with metastore(bench) as env:
+                yield from run_peer(bench, engine, tables, cases, scratch, env)
         else:
-            yield from run_peer(bench, engine, tables, cases, scratch)
+            yield from run_peer(bench, engine, tables, cases, scratch, dict(os.environ))
         shutil.rmtree(scratch)
 
     def run_howdah(
@@ -159,11 +166,22 @@ class SqlWorkload(Workload):
             yield case.name, bench.best(partial(attempt, case))
 
 
+@contextmanager
+def metastore(bench: Bench) -> Iterator[dict[str, str]]:
+    """Yields an environment in which scripts/cluster reaches a new cluster with a Hive Metastore."""
+    env = os.environ | {"HOWDAH_CLUSTER_DIR": str(bench.scratch("metastore"))}
+    subprocess.run([CLUSTER, "start", "--metastore"], env=env, check=True)
+    try:
+        yield env
+    finally:
+        subprocess.run([CLUSTER, "stop"], env=env, check=True)
+
+
 def run_peer(
-    bench: Bench, engine: str, tables: list[Table], cases: list[Case], scratch: Path
+    bench: Bench, engine: str, tables: list[Table], cases: list[Case], scratch: Path, env: dict[str, str]
 ) -> Iterator[tuple[str, Measurement]]:
     """Runs cases in a worker. If that dies, its case has failed and another takes the rest."""
-    python = bench.python(engine, *PEER_PACKAGES[engine])
+    python = sys.executable if engine == HIVE else bench.python(engine, *PEER_PACKAGES[engine])
     while cases:
         request = {
             "runs": bench.runs,
@@ -175,7 +193,7 @@ def run_peer(
         command: list[str | Path] = [python, "-B", "-m", "peers", engine, scratch]
         with (
             (scratch / "log").open("w") as log,
-            subprocess.Popen(command, cwd=BENCH, stdout=subprocess.PIPE, stderr=log, text=True) as worker,
+            subprocess.Popen(command, cwd=BENCH, env=env, stdout=subprocess.PIPE, stderr=log, text=True) as worker,
         ):
             assert worker.stdout is not None
             for line in worker.stdout:

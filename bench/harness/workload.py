@@ -15,6 +15,7 @@ from pathlib import Path
 HOWDAH = "howdah"
 BENCH = Path(__file__).resolve().parent.parent
 REPOSITORY = BENCH.parent
+CLUSTER = REPOSITORY / "scripts/cluster"
 
 Rows = list[list[str]]
 

@@ -11,11 +11,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from harness.workload import BENCH, HOWDAH, REPOSITORY, Bench, Measurement, Workload, measure
+from harness.workload import BENCH, CLUSTER, HOWDAH, Bench, Measurement, Workload, measure
 from workloads.mapreduce import HADOOP_VERSION, hadoop_class_path, text
 
 SIZE = 1_000_000_000
-CLUSTER = REPOSITORY / "scripts/cluster"
 Command = list[str | Path]
 
 

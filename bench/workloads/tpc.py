@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from harness.datasets import generate
-from harness.sql import ONE_CORE, Case, Format, SqlWorkload, Table
+from harness.sql import HIVE, ONE_CORE, SQL_PEERS, Case, Format, SqlWorkload, Table
 from harness.workload import HOWDAH, Bench, Measurement, measure, rows_of
 
 # Where a text leans on DuckDB's dialect, every engine gets standard SQL instead: a pattern and its replacement.
@@ -49,11 +49,15 @@ class Tpc(SqlWorkload):
         ]
 
     def cases(self, bench: Bench, engine: str) -> list[Case]:
-        quote = "`" if engine in (HOWDAH, ONE_CORE, "spark", "sail") else '"'
+        quote = "`" if engine in (HOWDAH, ONE_CORE, HIVE, "spark", "sail") else '"'
         texts = {file.stem: file.read_text().replace('"', quote) for file in self.definition(bench).glob("q*.sql")}
         for name, (pattern, replacement) in REPAIRS[self.suite].items():
             texts[name] = re.sub(pattern, replacement, texts[name])
         return [Case(name, [text]) for name, text in sorted(texts.items())]
+
+
+class Headline(Tpc):
+    peers = (*SQL_PEERS, HIVE)
 
 
 class OrcAgainstParquet(Tpc):
@@ -145,7 +149,7 @@ def write_orc(bench: Bench, tables: list[Table], directory: Path) -> None:
 
 
 WORKLOADS = [
-    Tpc("tpch", 1, "text"),
+    Headline("tpch", 1, "text"),
     Tpc("tpch", 10, "text", routine=False),
     Tpc("tpch", 1, "parquet"),
     Tpc("tpch", 10, "parquet", routine=False),

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync"
 	"time"
 )
 
@@ -25,30 +26,39 @@ const (
 // its garbage sooner. It is for commands, not libraries, and does nothing if GOGC is set.
 func RelaxCollector() {
 	if os.Getenv("GOGC") == "" {
-		pace(0, headroom)
-		time.AfterFunc(2*leisurely, func() {
-			if read("/gc/heap/allocs:bytes") < 2*smallHeadroom {
-				debug.SetGCPercent(percent(0, smallHeadroom))
-			}
-		})
+		p := &pacer{since: time.Now()}
+		debug.SetGCPercent(100 * headroom / leastLiveHeap)
+		time.AfterFunc(2*leisurely, p.pace)
+		p.paceAfterEachCollection()
 	}
 }
 
-// pace sets when the next collection is due, and has itself called again after it.
-func pace(live, room uint64) {
-	debug.SetGCPercent(percent(live, room))
-	started := time.Now()
+// A pacer sets when the next collection is due.
+type pacer struct {
+	mu        sync.Mutex
+	since     time.Time
+	allocated uint64 // until then
+}
+
+func (p *pacer) paceAfterEachCollection() {
 	runtime.AddCleanup(new(*byte), func(struct{}) {
-		// A collection costs by the memory that holds pointers, and rows hold none.
-		live, next := read("/gc/heap/live:bytes"), max(headroom, read("/gc/scan/heap:bytes"))
-		if live < smallHeap && time.Since(started) > leisurely*time.Duration(room/smallHeadroom) {
-			next = smallHeadroom
-		}
-		pace(live, next)
+		p.pace()
+		p.paceAfterEachCollection()
 	}, struct{}{})
 }
 
-func percent(live, room uint64) int { return int(100 * max(room, live/4) / max(live, leastLiveHeap)) }
+func (p *pacer) pace() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	live, allocated := read("/gc/heap/live:bytes"), read("/gc/heap/allocs:bytes")
+	// A collection costs by the memory that holds pointers, and rows hold none.
+	room := max(headroom, live/4, read("/gc/scan/heap:bytes"))
+	if live < smallHeap && float64(allocated-p.allocated)/smallHeadroom < float64(time.Since(p.since))/float64(leisurely) {
+		room = smallHeadroom
+	}
+	p.since, p.allocated = time.Now(), allocated
+	debug.SetGCPercent(int(100 * room / max(live, leastLiveHeap)))
+}
 
 func read(metric string) uint64 {
 	sample := []metrics.Sample{{Name: metric}}

@@ -10,29 +10,36 @@ import (
 )
 
 // A page is a batch as one run of bytes, for the shuffle, scratch data and spills. It holds
-// the row count and then each vector's slices, each as a count and the elements as they lie
+// its partition, the row count and then each vector's slices, each as a count and the elements as they lie
 // in memory, padded to eight bytes. Numbers and spans that all fit in four bytes are stored so, as the memory
 // costs more than the conversion. Pages last only as long as a query, and every platform
 // that we build for is little-endian, so the form needs neither a version nor a byte order.
 const pageAlignment = 8
 
 // Page encodes b. Its vectors should have been filled by Append, since all that their spans
-// may point into is written.
-func (b *Batch) Page() []byte {
+// may point into is written. The page also says which partition of some whole it belongs to.
+func (b *Batch) Page(partition int) []byte {
 	w := pageWriter{size: b.PageSize(), narrow: make([]bool, 0, 32)}
 	for _, c := range b.Columns {
 		w.measure(c)
 	}
-	w.page = appendCount(memory.Mapped[byte](w.size)[:0], b.Rows)
+	w.page = appendCount(appendCount(memory.Mapped[byte](w.size)[:0], partition), b.Rows)
 	for _, c := range b.Columns {
 		w.write(c)
 	}
 	return w.page
 }
 
+// PageHeader returns the partition that a page was made with, and its number of rows.
+func PageHeader(page []byte) (partition, rows int) {
+	partition, page = readCount(page)
+	rows, _ = readCount(page)
+	return partition, rows
+}
+
 // PageSize returns the memory that b's rows take, which is at least the length of [Batch.Page].
 func (b *Batch) PageSize() int {
-	size := pageAlignment
+	size := 2 * pageAlignment
 	for _, c := range b.Columns {
 		size += c.pageSize()
 	}
@@ -140,7 +147,7 @@ func NewPageReader(columns []*types.Type, wanted []int) *PageReader {
 // Read returns the batch in page, which must be aligned to eight bytes. The
 // batch is read-only and valid until the next call.
 func (r *PageReader) Read(page []byte) *Batch {
-	r.batch.Rows, page = readCount(page)
+	r.batch.Rows, page = readCount(page[pageAlignment:])
 	for i, c := range r.batch.Columns {
 		page = r.widths[i].read(c, page, r.wanted[i])
 	}

@@ -31,7 +31,7 @@ func TestCopiesKeepTheirRows(t *testing.T) {
 		kept.Append(source, picks)
 		kept.Append(new(vector.Views).Of(source.Columns, 30, 70), nil)
 		want := slices.Concat(picked, picked, rows[30:70])
-		formattest.Equal(t, formattest.Rows(vector.NewPageReader(columns, nil).Read(kept.Page())), want)
+		formattest.Equal(t, formattest.Rows(vector.NewPageReader(columns, nil).Read(kept.Page(0))), want)
 
 		gathered.Gather(source, vector.Range(nil, 10, 90))
 		gathered.Gather(gathered, vector.Range(nil, 20, 60))

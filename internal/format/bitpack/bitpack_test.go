@@ -87,3 +87,21 @@ func TestExpand(t *testing.T) {
 		}
 	}
 }
+
+func TestRepeats(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for width := range 33 {
+		var data []byte
+		var want []int32
+		for range 40 {
+			count, value := random.IntN(64), uint32(random.Uint64()&(1<<width-1))
+			data = binary.LittleEndian.AppendUint32(append(data, byte(2*count)), value)[:len(data)+1+(width+7)/8]
+			want = append(want, slices.Repeat([]int32{int32(value)}, count)...)
+		}
+		got := make([]int32, len(want)+longestRepeat)
+		n, used := Repeats(got, append(data, 3, 0, 0, 0, 0, 0, 0, 0, 0), width)
+		if used != len(data) || !slices.Equal(got[:n], want) {
+			t.Fatalf("width %d: took %d of %d bytes and gave %v, want %v", width, used, len(data), got[:n], want)
+		}
+	}
+}

@@ -25,15 +25,16 @@ type Options struct {
 
 type compiler struct {
 	Options
-	stages []*plan.Stage
-	lastID int
-	shared map[*plan.SharedSource]*plan.Scratch
-	err    error // the first; compiling goes on regardless
+	stages  []*plan.Stage
+	lastID  int
+	shared  map[*plan.SharedSource]*plan.Scratch
+	writers map[*plan.Scratch]*plan.Stage // of the rows that only the next stage reads
+	err     error                         // the first; compiling goes on regardless
 }
 
 // Compile returns the jobs that run query.
 func Compile(query *plan.Query, options Options) (*plan.Program, error) {
-	c := &compiler{Options: options, shared: map[*plan.SharedSource]*plan.Scratch{}}
+	c := &compiler{Options: options, shared: map[*plan.SharedSource]*plan.Scratch{}, writers: map[*plan.Scratch]*plan.Stage{}}
 	program := &plan.Program{}
 	for i, output := range query.Outputs {
 		switch {

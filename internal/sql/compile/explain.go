@@ -79,6 +79,8 @@ func (e *explainer) stage(stage *plan.Stage) {
 
 func destination(stage *plan.Stage, root plan.Node) string {
 	switch {
+	case len(stage.NextKeys) > 0:
+		return "Keep " + list(root.Columns(), columnName) + ", ready to shuffle by " + list(stage.NextKeys, plan.Brief)
 	case stage.Files == nil:
 		return "Keep " + list(root.Columns(), columnName)
 	case len(stage.Files.DynamicKeys) > 0:

@@ -79,7 +79,9 @@ func (c *compiler) mapSide(f *flow) *flow {
 	if f.stage == nil {
 		return f
 	}
-	return from(c.materialize(f))
+	rows := c.materialize(f)
+	c.writers[rows] = f.stage
+	return from(rows)
 }
 
 // shuffle brings together the rows that agree on keys; with none, all rows.
@@ -146,6 +148,11 @@ func (c *compiler) finish(f *flow) *plan.Stage {
 	stage := f.stage
 	if stage == nil {
 		stage = &plan.Stage{Maps: f.routed(0, nil)}
+	}
+	for _, m := range stage.Maps {
+		if rows, ok := m.Root.(*plan.Scratch); ok && c.writers[rows] != nil && stage.Routing == plan.RouteByHash {
+			c.writers[rows].NextKeys = m.Keys
+		}
 	}
 	c.lastID++
 	stage.ID, stage.Parents = c.lastID, parents(stage)

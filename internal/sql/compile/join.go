@@ -35,10 +35,13 @@ func (c *compiler) join(n *plan.Join) *flow {
 	if !inMaps {
 		return c.shuffleJoin(n, left, from(right))
 	}
-	// Map joins stay out of reducers and out of single tasks, so that Revise can take any of them back.
+	// What follows a map join relies on no earlier shuffle, so that Revise can take any of them back.
+	if left.single || left.isDistributed() {
+		left = c.mapSide(left)
+	}
 	mapJoin := *n
 	mapJoin.Right = right
-	return (&flow{maps: c.mapSide(left).maps}).then(&mapJoin)
+	return (&flow{maps: left.maps, stage: left.stage}).then(&mapJoin)
 }
 
 func (c *compiler) shuffleJoin(n *plan.Join, left, right *flow) *flow {
@@ -68,10 +71,13 @@ func Revise(stage *plan.Stage, size func(stage int) plan.Size, budget int64, las
 	}
 	r := reviser{compiler: &compiler{lastID: lastID}, size: size, room: room}
 	revised := *stage
-	revised.Maps = slices.Clone(stage.Maps)
-	for i, m := range stage.Maps {
-		r.used = 0
-		revised.Maps[i].Root = r.revise(m.Root)
+	r.reviseMaps(&revised)
+	if r.used = 0; !r.allFit(stage.Reduce) {
+		// The reducer ends below its first map join, and the rest is left to the maps of another job.
+		first := revised
+		first.Files, first.NextKeys = nil, nil
+		revised = plan.Stage{ID: stage.ID, Maps: []plan.Map{{Root: r.cut(stage.Reduce, &first)}}, Files: stage.Files, Output: stage.Output}
+		r.reviseMaps(&revised)
 	}
 	if len(r.stages) == 0 {
 		return []*plan.Stage{stage}
@@ -86,6 +92,48 @@ type reviser struct {
 	room, used int64
 }
 
+func (r *reviser) reviseMaps(stage *plan.Stage) {
+	stage.Maps = slices.Clone(stage.Maps)
+	for i, m := range stage.Maps {
+		r.used = 0
+		stage.Maps[i].Root = r.revise(m.Root)
+	}
+}
+
+// mapJoinsOf returns the map joins of a pipeline, which may be nil.
+func mapJoinsOf(pipeline plan.Node) (joins []*plan.Join) {
+	for n := pipeline; n != nil && len(plan.Inputs(n)) > 0; n = plan.Inputs(n)[0] {
+		if join, ok := n.(*plan.Join); ok {
+			if _, hashed := join.Right.(*plan.Scratch); hashed {
+				joins = append(joins, join)
+			}
+		}
+	}
+	return joins
+}
+
+func (r *reviser) allFit(pipeline plan.Node) bool {
+	return !slices.ContainsFunc(mapJoinsOf(pipeline), func(join *plan.Join) bool { return !r.admit(join) })
+}
+
+// cut finishes first with the part of pipeline that is below every map join, and returns the rest.
+func (r *reviser) cut(pipeline plan.Node, first *plan.Stage) plan.Node {
+	if len(mapJoinsOf(pipeline)) > 0 {
+		return over(pipeline, r.cut(plan.Inputs(pipeline)[0], first))
+	}
+	first.Reduce = pipeline
+	return r.materialize(&flow{stage: first})
+}
+
+// admit takes the room that a map join needs, and reports whether it should stay one.
+func (r *reviser) admit(join *plan.Join) bool {
+	size := r.size(join.Right.(*plan.Scratch).Stage)
+	// One core hashes a map join's right side, and all miss the cache in it. Only a much larger left side makes up for that.
+	unwieldy := size.Rows > cachedRows && join.LeftRows < minRowsRatio*float64(size.Rows)
+	r.used += size.Bytes + size.Rows*(indexBytesPerRow+wideningBytes*int64(len(join.Right.Columns())))
+	return r.used <= r.room && !unwieldy
+}
+
 func (r *reviser) revise(n plan.Node) plan.Node {
 	inputs := plan.Inputs(n)
 	if len(inputs) == 0 {
@@ -93,14 +141,7 @@ func (r *reviser) revise(n plan.Node) plan.Node {
 	}
 	input := r.revise(inputs[0])
 	join, ok := n.(*plan.Join)
-	if !ok {
-		return over(n, input)
-	}
-	size := r.size(join.Right.(*plan.Scratch).Stage)
-	// One core hashes a map join's right side, and all miss the cache in it. Only a much larger left side makes up for that.
-	unwieldy := size.Rows > cachedRows && join.LeftRows < minRowsRatio*float64(size.Rows)
-	if need := size.Bytes + size.Rows*(indexBytesPerRow+wideningBytes*int64(len(join.Right.Columns()))); r.used+need <= r.room && !unwieldy {
-		r.used += need
+	if !ok || r.admit(join) {
 		return over(n, input)
 	}
 	r.used = 0

@@ -61,8 +61,10 @@ type payload struct {
 	Stage  *plan.Stage
 	Env    *function.Env
 	Inputs map[int][]jobspec.OutputFile // the scratch data of each parent stage
-	// Lanes is how many parts each reducer's input is cut into, for its cores to take in turn.
-	Lanes int
+	// Partitions is how many parts the shuffle has. They are dealt to the reducers, whose cores take those lanes in turn.
+	Partitions int
+	// Ready lists the parent stages whose pages are in those partitions already.
+	Ready []int
 	// Scratch output goes to Dir if another process will read it, and otherwise to Space.
 	Space, Dir string
 	// Measured has the tasks report on each operator.

@@ -3,11 +3,13 @@ package exec
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"github.com/howdah-mr/howdah/internal/conf"
 	"github.com/howdah-mr/howdah/internal/jobspec"
 	"github.com/howdah-mr/howdah/internal/sql/exec/eval"
 	"github.com/howdah-mr/howdah/internal/sql/exec/operator"
+	"github.com/howdah-mr/howdah/internal/sql/plan"
 	"github.com/howdah-mr/howdah/internal/task"
 )
 
@@ -25,6 +27,9 @@ func (p *program) Map(t *task.Context) error {
 	m := p.Stage.Maps[t.Split.Input]
 	w := p.newTaskWorker(t, 0)
 	defer w.close()
+	if rows, ok := m.Root.(*plan.Scratch); ok && slices.Contains(p.Ready, rows.Stage) {
+		return conclude(t, w.handOn(m, t.Split.Pieces), w)
+	}
 	wanted, err := w.openMapSink(m)
 	if err == nil {
 		err = w.runMap(m.Root, wanted, t.Split.Pieces)

@@ -27,6 +27,7 @@ type Query struct {
 
 	mu       sync.Mutex
 	outputs  map[int][]jobspec.OutputFile // by stage; a stage is here from the time its spec is made
+	prepared map[int]int                  // for a stage with NextKeys, the number of partitions of its pages
 	problems format.Problems
 	measures map[int][]plan.Measure // nil unless asked for
 }
@@ -35,7 +36,7 @@ type Query struct {
 func (e *Engine) NewQuery(env task.Env, cfg *conf.Conf, functions *function.Env, footers *format.Footers) *Query {
 	return &Query{
 		engine: e, number: e.queries.Add(1), env: env, conf: cfg, functions: functions, footers: footers,
-		outputs: map[int][]jobspec.OutputFile{},
+		outputs: map[int][]jobspec.OutputFile{}, prepared: map[int]int{},
 	}
 }
 
@@ -63,7 +64,7 @@ func (q *Query) Spec(ctx context.Context, stage *plan.Stage, reducers int, where
 		if spec.Reducers = stage.Reducers; spec.Reducers == 0 {
 			spec.Reducers = max(reducers, 1)
 		}
-		work.Lanes = lanes(stage, size, spec.Reducers, q.env.Budget.Limit())
+		q.partition(work, spec.Reducers*q.lanes(stage, size, spec.Reducers), spec.Reducers)
 	}
 	q.setOutput(stage.ID, nil)
 	spec.Splits, err = q.splits(ctx, work, size, where.Cluster)

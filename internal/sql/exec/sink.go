@@ -1,10 +1,12 @@
 package exec
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
 	"github.com/howdah-mr/howdah/internal/jobspec"
+	"github.com/howdah-mr/howdah/internal/memory"
 	"github.com/howdah-mr/howdah/internal/shuffle"
 	"github.com/howdah-mr/howdah/internal/sql/exec/eval"
 	"github.com/howdah-mr/howdah/internal/sql/exec/operator"
@@ -21,21 +23,44 @@ func (w *worker) openMapSink(m plan.Map) ([]plan.Column, error) {
 	if w.Stage.Reduce == nil {
 		return w.openOutput(columns, jobspec.MapOutputRecords)
 	}
-	reducers, count := w.task.Output.Partitions(), w.count(jobspec.MapOutputRecords)
+	count := w.count(jobspec.MapOutputRecords)
 	if len(w.Stage.Order) > 0 {
 		keys, err := operator.NewKeyEncoder(w.ops, columns, w.Stage.Order)
 		w.add(&sortedSink{Writer: w.task.NewWriter(nil), keys: keys, count: count}, sinkDepth)
 		return columns, err
 	}
-	sink := &shuffleSink{stage: w.Stage, partitions: reducers * w.Lanes}
-	sink.Pager = operator.NewPager(w.ops, plan.Types(columns), sink.partitions, func(partition, rows int, page []byte) error {
-		count(rows)
-		return w.task.Output.Put(partition/w.Lanes, partition%w.Lanes*sides+m.Side, page)
-	})
+	sink, err := w.newPagedSink(columns, m.Keys, w.Stage.Routing, w.shuffler(m, count))
 	w.add(sink, sinkDepth)
-	var err error
-	sink.keys, err = w.ops.Compile(eval.PositionsOf(columns), m.Keys...)
 	return columns, err
+}
+
+// shuffler returns a function that puts a page of m's rows in the lane of the reducer that its partition falls to.
+func (w *worker) shuffler(m plan.Map, count func(rows int)) func(partition, rows int, page []byte) error {
+	reducers := w.task.Output.Partitions()
+	return func(partition, rows int, page []byte) error {
+		count(rows)
+		return w.task.Output.Put(partition%reducers, partition/reducers*sides+m.Side, page)
+	}
+}
+
+// handOn is the map of rows that an earlier job's reducers have sorted into this job's partitions.
+func (w *worker) handOn(m plan.Map, pieces []jobspec.Piece) error {
+	put, countInput := w.shuffler(m, w.count(jobspec.MapOutputRecords)), w.count(jobspec.MapInputRecords)
+	for _, piece := range pieces {
+		err := w.engine.scratch.Read(w.env.FS, piece.Path, func(page []byte) error {
+			if !scratch.InMemory(piece.Path) {
+				page = append(memory.Mapped[byte](len(page))[:0], page...)
+			}
+			partition, rows := vector.PageHeader(page)
+			countInput(rows)
+			return cmp.Or(put(partition, rows, page), w.task.Err())
+		})
+		if err != nil {
+			return err
+		}
+		w.count(jobspec.BytesRead)(int(piece.Length))
+	}
+	return nil
 }
 
 // openOutput gives w the sink for the stage's result.
@@ -49,25 +74,39 @@ func (w *worker) openOutput(columns []plan.Column, counter jobspec.Counter) ([]p
 		return columns, err
 	}
 	writer, err := w.engine.scratch.NewWriter(w.env, w.Space, w.Dir, name, w.task.AddFile)
-	pager := operator.NewPager(w.ops, plan.Types(columns), 1, func(_, rows int, page []byte) error {
+	if err != nil {
+		return nil, err
+	}
+	sink, err := w.newPagedSink(columns, w.Stage.NextKeys, plan.RouteByHash, func(_, rows int, page []byte) error {
 		count(rows)
 		return writer.Write(rows, page)
 	})
-	w.add(scratchSink{pager, writer}, sinkDepth)
+	w.add(scratchSink{sink, writer}, sinkDepth)
 	return columns, err
 }
 
-// shuffleSink pages each row into the lane of the reducer that its keys belong to.
-type shuffleSink struct {
+// pagedSink pages each row into the partition that its keys belong to.
+type pagedSink struct {
 	*operator.Pager
-	stage      *plan.Stage
-	keys       *eval.Program
-	partitions int
-	spreader   operator.Spreader
-	buckets    []int32
+	keys          *eval.Program
+	partitions    int
+	routing       plan.Routing
+	bucketVersion int
+	spreader      operator.Spreader
+	buckets       []int32
 }
 
-func (s *shuffleSink) Push(b *vector.Batch) error {
+func (w *worker) newPagedSink(columns []plan.Column, keys []plan.Expr, routing plan.Routing, emit func(partition, rows int, page []byte) error) (_ *pagedSink, err error) {
+	s := &pagedSink{partitions: 1, routing: routing, bucketVersion: w.Stage.BucketVersion}
+	if len(keys) > 0 {
+		s.partitions = w.Partitions
+	}
+	s.Pager = operator.NewPager(w.ops, plan.Types(columns), s.partitions, emit)
+	s.keys, err = w.ops.Compile(eval.PositionsOf(columns), keys...)
+	return s, err
+}
+
+func (s *pagedSink) Push(b *vector.Batch) error {
 	if s.partitions == 1 {
 		return s.Pager.Push(b)
 	}
@@ -75,10 +114,10 @@ func (s *shuffleSink) Push(b *vector.Batch) error {
 	if err != nil {
 		return err
 	}
-	if s.stage.Routing == plan.RouteByHash {
+	if s.routing == plan.RouteByHash {
 		return s.Scatter(b, s.spreader.Spread(keys, b.Rows, s.partitions))
 	}
-	s.buckets = bucketsOf(s.buckets, s.stage.BucketVersion, keys, b.Rows, s.partitions)
+	s.buckets = bucketsOf(s.buckets, s.bucketVersion, keys, b.Rows, s.partitions)
 	return s.Scatter(b, s.buckets)
 }
 
@@ -110,7 +149,7 @@ func bucketsOf(buf []int32, version int, keys []*vector.Vector, n, count int) []
 }
 
 type scratchSink struct {
-	*operator.Pager
+	*pagedSink
 	writer *scratch.Writer
 }
 

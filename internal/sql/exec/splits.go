@@ -42,12 +42,33 @@ func (q *Query) splitSize(stage *plan.Stage, input int64, even, cluster bool) in
 	return split.Size(q.conf, max(input/count+1, least))
 }
 
+// isSmall reports whether so much input is not worth sharing among cores.
+func (q *Query) isSmall(input int64) bool { return input <= split.Size(q.conf, minSplitBytes) }
+
+// partition settles the parts of a job's shuffle. It keeps those that a parent has
+// sorted its rows into, if they are about as many as wanted and fall evenly to the reducers.
+func (q *Query) partition(work *payload, wanted, reducers int) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	work.Partitions = wanted
+	for _, parent := range work.Stage.Parents {
+		count := q.prepared[parent]
+		suits := len(work.Ready) == 0 && 2*count >= wanted && (count%reducers == 0 || count >= minLanes*reducers)
+		if count > 0 && work.Stage.Routing == plan.RouteByHash && (suits || count == work.Partitions) {
+			work.Partitions, work.Ready = count, append(work.Ready, parent)
+		}
+	}
+	if len(work.Stage.NextKeys) > 0 && work.Partitions > 1 {
+		q.prepared[work.Stage.ID] = work.Partitions
+	}
+}
+
 // lanes returns how many parts to cut each reducer's input into.
-func lanes(stage *plan.Stage, input int64, reducers int, budget int64) int {
-	if stage.Routing != plan.RouteByHash || len(stage.Maps[0].Keys) == 0 || input < minSplitBytes {
+func (q *Query) lanes(stage *plan.Stage, input int64, reducers int) int {
+	if stage.Routing != plan.RouteByHash || len(stage.Maps[0].Keys) == 0 || q.isSmall(input) {
 		return 1
 	}
-	total := int(min(max(input/min(laneBytes, budget/32+1), minLanes), maxLanes))
+	total := int(min(max(input/min(laneBytes, q.env.Budget.Limit()/32+1), minLanes), maxLanes))
 	return (total + reducers - 1) / reducers
 }
 

@@ -29,7 +29,7 @@ type surveyedFile struct {
 // survey returns nil unless the scan reads a few columnar files. It passes over any error, which the job will meet too.
 func (q *Query) survey(ctx context.Context, work *payload, scan *plan.Scan) (found survey) {
 	pieces := wholeFiles(work, scan)
-	if len(pieces) > maxSurveyedFiles || scan.Bytes() <= minSplitBytes ||
+	if len(pieces) > maxSurveyedFiles || q.isSmall(scan.Bytes()) ||
 		slices.ContainsFunc(scan.Parts, func(p plan.Part) bool { return !registry.IsColumnar(p.Storage.InputFormat) }) {
 		return nil
 	}

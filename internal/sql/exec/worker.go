@@ -59,7 +59,7 @@ func (w *worker) build(root plan.Node, wanted []plan.Column) (plan.Node, []plan.
 	for n := root; ; w.sourceDepth++ {
 		inputs := plan.Inputs(n)
 		if len(inputs) == 0 || isShuffleJoin(n) {
-			return n, wanted, nil
+			return n, wanted, w.awaitTables()
 		}
 		if sort, ok := n.(*plan.Sort); !ok || !sort.IfSmall || !w.skipSmall {
 			op, needs, err := w.newOperator(n, wanted)
@@ -71,6 +71,15 @@ func (w *worker) build(root plan.Node, wanted []plan.Column) (plan.Node, []plan.
 		}
 		n = inputs[0]
 	}
+}
+
+func (w *worker) awaitTables() error {
+	for _, await := range w.awaited {
+		if err := await(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func isShuffleJoin(n plan.Node) (shuffled bool) {
@@ -115,11 +124,6 @@ func (w *worker) runMap(root plan.Node, wanted []plan.Column, pieces []jobspec.P
 	source, wanted, err := w.build(root, wanted)
 	if err != nil {
 		return err
-	}
-	for _, await := range w.awaited {
-		if err := await(); err != nil {
-			return err
-		}
 	}
 	if err := w.feed(func() error { return w.read(source, wanted, pieces, w.head()) }); err != nil {
 		return err

@@ -15,7 +15,7 @@ type Stage struct {
 	// Maps has one pipeline for each input. A pipeline is a chain of operators
 	// over one Scan, Scratch or Values; the right side of each join in it is a Scratch.
 	Maps []Map
-	// Reduce is a pipeline over [Shuffled] nodes, or nil if the job only maps.
+	// Reduce is a pipeline over [Shuffled] nodes, or nil if the job only maps. It may have map joins too.
 	Reduce Node
 	// Reducers is the count that the plan needs, or 0 to leave it to the driver.
 	Reducers int
@@ -27,6 +27,9 @@ type Stage struct {
 	BucketVersion int
 	// Files is where the rows go; if nil, they become scratch data.
 	Files *Files
+	// NextKeys, if set, are what the one reader of the scratch data shuffles it by, untouched.
+	// The reducers sort their rows into pages by them, so that the reader's maps only hand those on.
+	NextKeys []Expr
 	// Output is the position in Query.Outputs of the output that Files belongs to.
 	Output int
 }

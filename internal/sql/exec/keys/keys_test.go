@@ -1,8 +1,11 @@
 package keys
 
 import (
+	"iter"
 	"math"
+	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/howdah-mr/howdah/internal/format/formattest"
@@ -50,22 +53,25 @@ func TestTableGivesEqualKeysOneID(t *testing.T) {
 }
 
 func TestIndexFindsEveryMatch(t *testing.T) {
-	eachShape(t, func(stored, probed *vector.Batch) {
-		index := NewIndex(stored.Columns, stored.Rows)
-		for row, id := range index.Lookup(&Probe{}, probed.Columns, probed.Rows) {
-			var got []int32
-			switch {
-			case id == Missing:
-			case index.Unique():
-				got = []int32{id}
-			default:
-				got = index.Rows(id)
-			}
-			if want := equalRows(stored, probed, row); !slices.Equal(got, want) {
-				t.Fatalf("row %d matches %v, want %v", row, got, want)
-			}
+	eachShape(t, func(stored, probed *vector.Batch) { checkIndex(t, stored, probed) })
+}
+
+func checkIndex(t *testing.T, stored, probed *vector.Batch) {
+	t.Helper()
+	index := NewIndex(stored.Columns, stored.Rows)
+	for row, id := range index.Lookup(&Probe{}, probed.Columns, probed.Rows) {
+		var got []int32
+		switch {
+		case id == Missing:
+		case index.Unique():
+			got = []int32{id}
+		default:
+			got = index.Rows(id)
 		}
-	})
+		if want := equalRows(stored, probed, row); !slices.Equal(got, want) {
+			t.Fatalf("row %d matches %v, want %v", row, got, want)
+		}
+	}
 }
 
 func TestFilterPassesEveryKey(t *testing.T) {
@@ -101,5 +107,75 @@ func TestKeysWithOneHashStayApart(t *testing.T) {
 		if got := table.Lookup(&Probe{}, columns, 4); !slices.Equal(got, want) {
 			t.Errorf("%s: found as %v, want %v", column.Type, got, want)
 		}
+	}
+}
+
+// drifting returns batches of an integer whose range wanders and two strings picked with the same codes, in runs.
+func drifting(seed uint64) iter.Seq[*vector.Batch] {
+	random := rand.New(rand.NewPCG(seed, 3))
+	spread, run, size := int64(1)<<random.IntN(22), 1+random.IntN(6), 2<<random.IntN(11)
+	low := []int64{0, -spread, math.MaxInt64 - 8*spread, math.MinInt64}[random.IntN(4)]
+	value := func(v types.Value) types.Value { return []types.Value{types.Null, v}[min(random.IntN(20), 1)] }
+	return func(yield func(*vector.Batch) bool) {
+		var dictionary *vector.Batch
+		var book *vector.Codebook
+		for i := range 12 {
+			if i%5 == 0 {
+				dictionary, book = vector.NewBatch([]*types.Type{types.String, types.String}), &vector.Codebook{Size: size}
+				for n := range 2 * size {
+					dictionary.Columns[n%2].AppendValue(value(types.Value{Text: strings.Repeat("ab", random.IntN(7))}))
+				}
+			}
+			b, codes := vector.NewBatch([]*types.Type{types.String, types.String}), vector.Selection{}
+			numbers := vector.New(types.BigInt)
+			for len(codes) < 200 {
+				code, n := random.Int32N(int32(size)), value(types.Value{Int: low + int64(i/2)*spread + random.Int64N(spread)})
+				for range run {
+					codes = append(codes, code)
+					numbers.AppendValue(n)
+				}
+			}
+			b.Gather(dictionary, codes)
+			for _, c := range b.Columns[:[]int{2, 2, 2, 1, 0}[random.IntN(5)]] {
+				c.Coding = vector.Coding{Book: book, Codes: codes}
+			}
+			if b.Columns = append(b.Columns, numbers)[seed%3:]; !yield(b) {
+				return
+			}
+		}
+	}
+}
+
+func TestShortcutAgreesWithTheTable(t *testing.T) {
+	taken := 0
+	for seed := range uint64(200) {
+		var shortcut Shortcut
+		var behind, alone *Table
+		for b := range drifting(seed) {
+			if behind == nil {
+				behind, alone = NewTable(vector.Types(b.Columns)), NewTable(vector.Types(b.Columns))
+			}
+			got, want := shortcut.Insert(behind, b.Columns, b.Rows), alone.Insert(b.Columns, b.Rows)
+			if taken += vector.Bit(shortcut.InUse()); !slices.Equal(got, want) {
+				t.Fatalf("seed %d: got the ids %v, want %v", seed, got, want)
+			}
+		}
+	}
+	if taken < 200 {
+		t.Errorf("only %d batches took the shortcut", taken)
+	}
+}
+
+func TestIndexOfIntegersOfAnySpread(t *testing.T) {
+	for seed := range uint64(120) {
+		random := rand.New(rand.NewPCG(seed, 4))
+		all := vector.NewBatch(slices.Repeat([]*types.Type{types.BigInt}, 1+int(seed%3)))
+		for _, c := range all.Columns {
+			step, low := int64(1)<<random.IntN(20), int64(random.Uint64())>>(1+random.IntN(63))
+			for row := range 90 {
+				c.AppendValue(types.Value{Int: low + step*random.Int64N(4+int64(row/60)), Null: row > 80 && random.IntN(2) == 0})
+			}
+		}
+		checkIndex(t, new(vector.Views).Of(all.Columns, 0, 60), new(vector.Views).Of(all.Columns, 30, 90))
 	}
 }

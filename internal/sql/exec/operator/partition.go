@@ -73,7 +73,7 @@ func (p *Pager) finishPage(partition int) error {
 		return nil
 	}
 	defer buffer.Reset(0)
-	return p.emit(partition, buffer.Rows, buffer.Page())
+	return p.emit(partition, buffer.Rows, buffer.Page(partition))
 }
 
 // Flush finishes the pages that are not full.

@@ -52,7 +52,7 @@ func (s *rowStore) add(b *vector.Batch) error {
 	}
 	s.spare, page.batch, page.block = page.batch, nil, s.spilled
 	s.spilled++
-	return s.spill.put(0, b.Rows, s.spare.Page())
+	return s.spill.put(0, b.Rows, s.spare.Page(0))
 }
 
 // dropBefore forgets the pages that end at or before row.

@@ -82,7 +82,10 @@ func (s *Store) overflowDir(in *space, env task.Env) (_ fs.Path, err error) {
 	return env.FS.ResolveLocal(in.dir)
 }
 
-// Read visits the pages of a file in order. A page lasts until visit returns.
+// InMemory reports whether a file is a handle to memory, whose pages last as long as anyone refers to them.
+func InMemory(path string) bool { return strings.HasPrefix(path, memoryScheme) }
+
+// Read visits the pages of a file in order. Unless it is [InMemory], a page lasts until visit returns.
 func (s *Store) Read(files *fs.Resolver, path string, visit func(page []byte) error) error {
 	handle, inMemory := strings.CutPrefix(path, memoryScheme)
 	if !inMemory {

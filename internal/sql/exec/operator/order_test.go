@@ -1,0 +1,47 @@
+package operator
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/howdah-mr/howdah/internal/cores"
+	"github.com/howdah-mr/howdah/internal/format/formattest"
+	"github.com/howdah-mr/howdah/internal/memory"
+	"github.com/howdah-mr/howdah/internal/shuffle"
+	"github.com/howdah-mr/howdah/internal/sql/exec/rowcodec"
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+func TestOrderIsThatOfTheExternalSorter(t *testing.T) {
+	env := &Env{Resources: shuffle.Resources{Budget: memory.NewBudget(1 << 30), Cores: cores.NewPool(1), Dir: t.TempDir()}, Running: t.Context()}
+	fields := formattest.Columns(t, "a:tinyint,b:bigint,c:double,d:string,e:boolean,f:decimal(38,2),g:array<int>,h:date,i:bigint")
+	for seed := range uint64(150) {
+		random := rand.New(rand.NewPCG(seed, 5))
+		random.Shuffle(len(fields), func(i, j int) { fields[i], fields[j] = fields[j], fields[i] })
+		n, distinct := 1+random.IntN(700), formattest.Random(seed, fields[:1+random.IntN(5)], 700)
+		var columns []*vector.Vector
+		var orders []rowcodec.Order
+		for _, values := range distinct.Columns {
+			picks, variety := make(vector.Selection, n), int32(1)<<random.IntN(10)
+			for i := range picks {
+				picks[i] = random.Int32N(variety)
+			}
+			columns = append(columns, vector.New(values.Type))
+			columns[len(columns)-1].Gather(values, picks)
+			orders = append(orders, rowcodec.Order{Descending: random.IntN(2) == 0, NullsFirst: random.IntN(2) == 0})
+		}
+		want := vector.Range(nil, 0, n)
+		slices.SortStableFunc(want, func(a, b int32) int {
+			sign := bytes.Compare(rowcodec.AppendKey(nil, columns, orders, int(a)), rowcodec.AppendKey(nil, columns, orders, int(b)))
+			if got := rowcodec.Compare(columns, int(a), columns, int(b), orders); got != sign {
+				t.Fatalf("seed %d: rows %d and %d compare as %d, but their keys as %d", seed, a, b, got, sign)
+			}
+			return sign
+		})
+		if got, err := (&orderer{env: env}).order(columns, orders, n); err != nil || !slices.Equal(got, want) {
+			t.Fatalf("seed %d: got %v and %v, want %v", seed, got, err, want)
+		}
+	}
+}
