@@ -8,11 +8,8 @@ from harness.workload import CLUSTER
 from peers import Peer
 
 END = "\0"  # of a statement, and of its rows
-SETTINGS = {
-    "hive.cbo.enable": "true",
-    "hive.strict.checks.cartesian.product": "false",
-    "mapreduce.local.map.tasks.maximum": str(os.cpu_count()),
-}
+# The test cluster turns the first off.
+SETTINGS = {"hive.cbo.enable": "true", "hive.strict.checks.cartesian.product": "false"}
 
 
 class Engine(Peer):

@@ -13,7 +13,10 @@ from harness.workload import HOWDAH, Bench, Measurement, measure, rows_of
 
 # Where a text leans on DuckDB's dialect, every engine gets standard SQL instead: a pattern and its replacement.
 REPAIRS = {
-    "tpch": {"q15": (r"(GROUP BY\s+)supplier_no", r"\1l_suppkey")},
+    "tpch": {
+        "q15": (r"(GROUP BY\s+)supplier_no", r"\1l_suppkey"),
+        "q22": (r"c_phone FROM 1 FOR 2", "c_phone, 1, 2"),
+    },
     "tpcds": {},
 }
 

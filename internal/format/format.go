@@ -61,6 +61,9 @@ type Request struct {
 	File          fs.File // stays open when the Reader is closed
 	Path          string
 	Start, Length int64
+	// DividesBlocks has a piece read its share of each [Block] that is divisible, and not just those that start in
+	// it. That costs reading the start of the block again. All the pieces of a file must agree on it.
+	DividesBlocks bool
 	Columns       []int    // distinct positions in Storage.Columns, in any order; none to count rows
 	Bounds        []Bounds // empty, or one for each of Columns
 	BatchSize     int      // a hint; 0 for the default
@@ -124,7 +127,7 @@ type BlockReader interface {
 // A Block is a range of a file that holds some rows. It guides where a file is cut, and never what is read.
 type Block struct {
 	Start, Length, Rows int64
-	Divisible           bool // a piece that covers some of it reads that share of its rows
+	Divisible           bool // a piece that covers some of it can read that share of its rows
 }
 
 // Dictionary holds the values that codes stand for; a NULL row has the code of a NULL value.

@@ -7,7 +7,17 @@ type Codebook struct{ Size int }
 // shortcut: the values are there too, and whatever rewrites or gathers a vector drops its coding.
 type Coding struct {
 	Book  *Codebook // nil if there is no coding
-	Codes []int32   // each is below the book's size
+	Codes []int32   // each is below the book's size; the vectors of a batch that share a book share these
+	// Origin is the vector that was first given the coding. A code stands for one value as long as the book and this are the same.
+	Origin *Vector
+}
+
+// SetCoding gives v a coding of its own. A nil book is none.
+func (v *Vector) SetCoding(book *Codebook, codes []int32) { v.Coding = Coding{book, codes, v} }
+
+// Continues reports whether c's codes stand for the same values as those of earlier.
+func (c Coding) Continues(earlier Coding) bool {
+	return c.Book == earlier.Book && c.Origin == earlier.Origin
 }
 
 // A Recoder carries codings over to gathered vectors, picking the codes of each book once.
@@ -26,14 +36,14 @@ func (r *Recoder) Gather(v, src *Vector, rows Selection) {
 	}
 	for _, known := range r.picked[:r.used] {
 		if known.Book == src.Coding.Book {
-			v.Coding = known
+			v.Coding = Coding{known.Book, known.Codes, src.Coding.Origin}
 			return
 		}
 	}
 	if r.used == len(r.picked) {
 		r.picked = append(r.picked, Coding{})
 	}
-	v.Coding = Coding{src.Coding.Book, Pick(r.picked[r.used].Codes, src.Coding.Codes, rows)}
+	v.Coding = Coding{src.Coding.Book, Pick(r.picked[r.used].Codes, src.Coding.Codes, rows), src.Coding.Origin}
 	r.picked[r.used] = v.Coding
 	r.used++
 }

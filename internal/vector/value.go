@@ -105,7 +105,7 @@ func (c *Constant) Repeat(n int) *Vector {
 func (c *Constant) Coded(n int) *Vector {
 	v := c.Repeat(n)
 	c.book.Size = 1
-	v.Coding = Coding{&c.book, c.zeros[:n]}
+	v.SetCoding(&c.book, c.zeros[:n])
 	return v
 }
 

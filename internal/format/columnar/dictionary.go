@@ -75,7 +75,7 @@ func (l *Lookup) Values(dense []int32, present *Presence, rows vector.Selection)
 		present.markNulls(l.out, rows)
 	}
 	if values.Type.Layout() != types.LayoutInt { // an integer is as good as its code
-		l.out.Coding = vector.Coding{Book: l.book, Codes: codes}
+		l.out.SetCoding(l.book, codes)
 	}
 	return l.out
 }

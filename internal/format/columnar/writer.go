@@ -30,24 +30,42 @@ func NewWriter(columns []types.Field, groupBytes int64, e Encoder) format.Writer
 }
 
 type writer struct {
-	encoder    Encoder
-	groupBytes int64
-	group      *vector.Batch
+	encoder          Encoder
+	groupBytes, used int64
+	group            *vector.Batch
 }
 
 func (w *writer) Write(b *vector.Batch) error {
-	if w.group.Rows+b.Rows > groupRows || used(w.group.Columns) >= w.groupBytes {
+	if w.group.Rows+b.Rows > groupRows || w.used >= w.groupBytes {
 		if err := w.flush(); err != nil {
 			return err
 		}
 	}
 	w.group.Append(b, nil)
+	for _, v := range b.Columns {
+		w.used += spelledSize(v, 0, b.Rows)
+	}
 	return nil
 }
 
-func used(columns []*vector.Vector) (size int64) {
-	for _, v := range columns {
-		size += int64(8*v.Len()+len(v.Bytes)) + used(v.Children)
+// spelledSize returns about how many bytes some rows of v take, once strings that share their memory no longer do.
+func spelledSize(v *vector.Vector, start, end int) int64 {
+	size := int64(8 * (end - start))
+	switch v.Type.Layout() {
+	case types.LayoutBytes:
+		for _, s := range v.Spans[start:end] {
+			size += int64(s.Len)
+		}
+	case types.LayoutList:
+		for _, s := range v.Spans[start:end] {
+			for _, c := range v.Children {
+				size += spelledSize(c, int(s.Start), int(s.End()))
+			}
+		}
+	case types.LayoutStruct:
+		for _, c := range v.Children {
+			size += spelledSize(c, start, end)
+		}
 	}
 	return size
 }
@@ -58,6 +76,7 @@ func (w *writer) flush() error {
 	}
 	err := w.encoder.WriteGroup(w.group)
 	w.group.Reset(0)
+	w.used = 0
 	return err
 }
 

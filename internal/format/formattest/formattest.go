@@ -163,6 +163,8 @@ func RoundTrip(t testing.TB, f format.Format, cfg *conf.Conf, batches ...*vector
 	check(Read(f, req))
 	req.BatchSize = 61
 	check(ReadSplit(f, req, req.Length/5+1))
+	req.DividesBlocks = true
+	check(ReadSplit(f, req, req.Length/7+1))
 
 	keep := func(row int) bool { return row%7 < 2 && row/200%2 == 0 }
 	var some []string

@@ -47,6 +47,12 @@ type footer struct {
 	properties map[string]string
 }
 
+// Size returns about how much memory f holds.
+func (f *footer) Size() int64 {
+	const perChunk, perFile = 256, 4 << 10
+	return perFile + int64(f.leaves*(1+len(f.groups)))*perChunk
+}
+
 type rowGroup struct {
 	rows   int64
 	chunks []chunk

@@ -1,7 +1,7 @@
 // Package parquet reads and writes Parquet files as Hive does.
 //
-// Pages are decoded straight into vectors, a column only when it is asked for. A split that covers
-// some of a row group's bytes reads the same share of its rows, unless statistics rule them out.
+// Pages are decoded straight into vectors, a column only when it is asked for. A split
+// reads the row groups that start within it, or its share of a large one, less those that statistics rule out.
 // Every encoding, codec and list shape of the specification is read; encrypted files are refused.
 package parquet
 

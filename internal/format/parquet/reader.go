@@ -10,7 +10,7 @@ import (
 	"github.com/howdah-mr/howdah/internal/vector"
 )
 
-// reader reads the rows whose share of their row group lies within a request's range.
+// reader reads the row groups that start within a request's range, or its share of those that it overlaps.
 type reader struct {
 	req        *format.Request
 	footer     *footer
@@ -69,6 +69,9 @@ func (r *reader) Next() (int, error) {
 // start moves to g, unless it belongs to another split or has no row of use.
 func (r *reader) start(g *rowGroup) error {
 	offset, length := g.extent(r.req.File.Size())
+	if !r.req.DividesBlocks {
+		length = 1
+	}
 	rowAt := func(position int64) int64 {
 		high, low := bits.Mul64(uint64(min(max(position-offset, 0), length)), uint64(g.rows))
 		row, _ := bits.Div64(high, low, uint64(length))

@@ -65,6 +65,8 @@ type payload struct {
 	Partitions int
 	// Ready lists the parent stages whose pages are in those partitions already.
 	Ready []int
+	// Surveyed lists the map pipelines whose files were cut knowing their blocks.
+	Surveyed []int
 	// Scratch output goes to Dir if another process will read it, and otherwise to Space.
 	Space, Dir string
 	// Measured has the tasks report on each operator.

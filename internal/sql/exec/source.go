@@ -80,7 +80,8 @@ func (w *worker) newScanner(n *plan.Scan, wanted []plan.Column, count func(rows 
 			return nil, err
 		}
 	}
-	env := scan.Env{Env: w.ops, Conf: w.conf, FS: w.env.FS, Footers: w.footers, Problems: w.newProblems(), Count: count}
+	env := scan.Env{Env: w.ops, Conf: w.conf, FS: w.env.FS, Footers: w.footers, Problems: w.newProblems(), Count: count,
+		DividesBlocks: slices.Contains(w.Surveyed, w.pipeline)}
 	return scan.New(env, n, wanted, filters)
 }
 

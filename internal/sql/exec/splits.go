@@ -79,7 +79,7 @@ func (q *Query) splits(ctx context.Context, work *payload, bytes int64, cluster 
 	for input, m := range work.Stage.Maps {
 		if scan, ok := plan.Source(m.Root).(*plan.Scan); ok && !cluster {
 			if surveys[input] = q.survey(ctx, work, scan); surveys[input] != nil {
-				bytes -= scan.Bytes() - surveys[input].bytes()
+				bytes, work.Surveyed = bytes-scan.Bytes()+surveys[input].bytes(), append(work.Surveyed, input)
 			}
 			even = even && surveys[input] != nil
 		}

@@ -50,6 +50,7 @@ func TestPlans(t *testing.T) {
 		{"a pivot is grouped before its join", "SELECT week, sum(CASE WHEN d.id = 1 THEN amount END), sum(CASE WHEN d.id > 7 THEN amount END) FROM sale JOIN day d ON d.id = day GROUP BY week", `aggregate [^\n,]* by day\n`, ``},
 		{"the first row of each key is about one row for each", "SELECT max(name) FROM (SELECT item, row_number() OVER (PARTITION BY id ORDER BY day) AS n FROM sale) s LEFT JOIN item i ON i.id = s.item WHERE n = 1", `Left outer`, ``},
 		{"what is taken from a string goes below a window", "SELECT substr(name, 6), n FROM (SELECT name, rank() OVER (PARTITION BY kind ORDER BY id) AS n FROM item) t", `Compute substr.*Shuffle by`, ``},
+		{"but not below a limit", "SELECT substr(name, 6) FROM (SELECT name FROM item ORDER BY id LIMIT 3) t", `Top 3.*Compute substr`, ``},
 		{"each DISTINCT has its own pass", "SELECT day, count(DISTINCT item), count(DISTINCT amount) FROM sale GROUP BY day", `Scan default.sale.*Scan default.sale`, `Expand`},
 		{"a reducer prepares the next shuffle", "SELECT n, rank() OVER (PARTITION BY n ORDER BY item) FROM (SELECT item, max(amount) AS n FROM sale GROUP BY item) t", `ready to shuffle by`, ``},
 		{"grouping sets build on each other", "SELECT day, item, stddev(amount) > 20, count(*) FROM sale WHERE item < 500 GROUP BY ROLLUP (day, item)", ``, `Expand`},

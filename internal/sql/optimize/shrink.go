@@ -57,7 +57,11 @@ func (e *extraction) replace(x plan.Expr) plan.Expr {
 		return x
 	}
 	if !e.isExtract(call) {
-		return edit(call, func(c *plan.Call) { c.Args = mapped(call.Args, e.replace) })
+		always := call.Args
+		if callOf(call, plan.FormCase, plan.FormCoalesce, plan.FormAnd, plan.FormOr) != nil {
+			always = always[:1] // the others may be needed for few rows
+		}
+		return edit(call, func(c *plan.Call) { c.Args = append(mapped(always, e.replace), call.Args[len(always):]...) })
 	}
 	at := slices.IndexFunc(e.extracts, func(a plan.Assignment) bool { return plan.Equal(a.Expr, x) })
 	if at < 0 {
@@ -107,9 +111,13 @@ func (e *extraction) passedFrom(n plan.Node) (input plan.Node, copies bool) {
 		if computed := keep(n.Outputs, func(a plan.Assignment) bool { return !passesThrough(a) }); has(n.Input) && !e.reads(&plan.Project{Outputs: computed}) {
 			return n.Input, false
 		}
-	case *plan.Filter, *plan.Window, *plan.Sort, *plan.Join:
+	case *plan.Sort:
+		if n.Limit == 0 && !e.reads(n) {
+			return n.Input, true
+		}
+	case *plan.Filter, *plan.Window, *plan.Join:
 		if at := slices.IndexFunc(plan.Inputs(n), has); at >= 0 && !e.reads(n) {
-			return plan.Inputs(n)[at], at == 1 || is[*plan.Window](n) || is[*plan.Sort](n)
+			return plan.Inputs(n)[at], at == 1 || is[*plan.Window](n)
 		}
 	}
 	return nil, false

@@ -201,6 +201,9 @@ func (b *builder) addKernel(e *plan.Call, scalar *function.Scalar, operands []pl
 	if err != nil {
 		return 0, err
 	}
+	if !scalar.Volatile {
+		kernel = memoized(kernel, e.Type, operands)
+	}
 	key := ""
 	if !scalar.Volatile && len(operands) == len(e.Args) {
 		key = fmt.Sprint(e.Name, inputs, e.Type)

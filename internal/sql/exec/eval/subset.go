@@ -10,6 +10,7 @@ type Subset struct {
 	program  *Program
 	from     []int            // the positions of the columns that they read
 	gathered []*vector.Vector // the chosen rows of those
+	recoder  vector.Recoder
 	batch    vector.Batch
 }
 
@@ -49,8 +50,9 @@ func (s *Subset) Run(b *vector.Batch, rows vector.Selection) ([]*vector.Vector, 
 	}
 	if rows != nil && len(rows) < b.Rows {
 		s.batch.Rows = len(rows)
+		s.recoder.Reset()
 		for i, column := range s.gathered {
-			column.Gather(s.batch.Columns[i], rows)
+			s.recoder.Gather(column, s.batch.Columns[i], rows)
 			s.batch.Columns[i] = column
 		}
 	}

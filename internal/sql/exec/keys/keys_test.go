@@ -136,8 +136,11 @@ func drifting(seed uint64) iter.Seq[*vector.Batch] {
 				}
 			}
 			b.Gather(dictionary, codes)
-			for _, c := range b.Columns[:[]int{2, 2, 2, 1, 0}[random.IntN(5)]] {
-				c.Coding = vector.Coding{Book: book, Codes: codes}
+			for at, c := range b.Columns[:[]int{2, 2, 2, 1, 0}[random.IntN(5)]] {
+				c.Coding = vector.Coding{Book: book, Codes: codes, Origin: dictionary.Columns[at]}
+			}
+			if random.IntN(6) == 0 { // the same codes then stand for other values
+				slices.Reverse(b.Columns)
 			}
 			if b.Columns = append(b.Columns, numbers)[seed%3:]; !yield(b) {
 				return

@@ -25,7 +25,7 @@ type Probe struct {
 	marks, unsettled        []bool
 	spans                   []vector.Span
 	hashes                  []uint64
-	subset                  *vector.Batch
+	subset                  subset
 }
 
 // A packing shares out the bits of a word among the columns of a key. If it is empty, every key is hashed.
@@ -63,7 +63,10 @@ func fieldFor(c *vector.Vector) field {
 		return field{width: 2}
 	case types.LayoutInt:
 		low, high := Bounds(c)
-		span := uint64(max(high, low) - low)
+		if low > high {
+			low, high = 0, 0
+		}
+		span := uint64(high - low)
 		return field{uint(bits.Len64(span)) + 2, low + int64(span/2)}
 	case types.LayoutBytes:
 		var longest, long uint32
@@ -104,11 +107,7 @@ func (p *Probe) reduce(fields packing, columns []*vector.Vector, n int) {
 		return
 	}
 	if len(p.hashed) < n {
-		if p.subset == nil {
-			p.subset = vector.NewBatch(vector.Types(columns))
-		}
-		p.subset.Gather(&vector.Batch{Columns: columns}, p.hashed)
-		columns = p.subset.Columns
+		columns = p.subset.of(columns, p.hashed)
 	}
 	p.hashes = Hash(p.hashes, columns, len(p.hashed))
 	for i, row := range p.hashed {

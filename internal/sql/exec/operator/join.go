@@ -280,7 +280,7 @@ func (p *pairing) gather(left *vector.Batch, leftRows vector.Selection, right *v
 		switch {
 		case c.right >= 0:
 			c.values.Gather(right.Columns[c.right], rightRows)
-			c.values.Coding = vector.Coding{Book: p.book, Codes: rightRows}
+			c.values.SetCoding(p.book, rightRows)
 		case c.left < 0:
 		case left == nil:
 			c.values.Reset(0)

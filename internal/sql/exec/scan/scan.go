@@ -28,6 +28,8 @@ type Env struct {
 	FS       *fs.Resolver
 	Footers  *format.Footers
 	Problems *format.Problems
+	// DividesBlocks is for the readers' requests.
+	DividesBlocks bool
 	// Count is told of the rows read, before any is filtered out.
 	Count func(rows int)
 }
@@ -155,7 +157,7 @@ func (s *Scanner) enter(part *plan.Part) (err error) {
 		}
 	}
 	s.part = part
-	s.request = format.Request{BatchSize: s.env.BatchSize, Conf: s.env.Conf, Problems: s.env.Problems, Footers: s.env.Footers}
+	s.request = format.Request{BatchSize: s.env.BatchSize, Conf: s.env.Conf, Problems: s.env.Problems, Footers: s.env.Footers, DividesBlocks: s.env.DividesBlocks}
 	for _, c := range s.columns {
 		if err := c.enterPart(s.env.Env.Env, part, &s.request); err != nil {
 			return err

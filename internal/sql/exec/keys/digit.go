@@ -1,0 +1,116 @@
+package keys
+
+import (
+	"slices"
+
+	"github.com/howdah-mr/howdah/internal/vector"
+)
+
+// A digit of a [Shortcut] stands for one column of integers, or for all the columns that were picked with the same codes.
+type digit struct {
+	columns []int
+	size    int
+
+	low int64 // an integer's digit is its distance from this; that of NULL is the last
+
+	codings []vector.Coding // of the columns, lately
+	// If the digit is not the code itself, it is the id of the row's values in this table.
+	values *Table
+	ranks  Memo
+	picked []int32
+	subset subset
+}
+
+func (d *digit) isCoded() bool { return d.codings != nil }
+
+// matches reports whether d's columns are still coded together, if perhaps from another book.
+func (d *digit) matches(columns []*vector.Vector) bool {
+	book := columns[d.columns[0]].Coding.Book
+	return !d.isCoded() || book != nil && !slices.ContainsFunc(d.columns, func(c int) bool { return columns[c].Coding.Book != book })
+}
+
+// fit makes d large enough for columns, and reports whether that changes what its values stand for.
+func (d *digit) fit(columns []*vector.Vector, byRank bool) (changed bool) {
+	if !d.isCoded() {
+		return d.fitRange(columns[d.columns[0]])
+	}
+	recoded := d.size == 0
+	for i, at := range d.columns {
+		recoded, d.codings[i] = recoded || !columns[at].Coding.Continues(d.codings[i]), columns[at].Coding
+	}
+	if byRank {
+		return d.fitRanks(columns, recoded)
+	}
+	d.size = d.codings[0].Book.Size
+	return recoded
+}
+
+// fitRange leaves a margin when it must grow, so that it seldom does.
+func (d *digit) fitRange(c *vector.Vector) (changed bool) {
+	low, high := Bounds(c)
+	top := d.low + int64(d.size-2)
+	switch {
+	case low > high && d.size == 0:
+		low, high = 0, 0
+	case low > high, d.size > 0 && d.low <= low && high <= top:
+		return false
+	}
+	margin := int64(0)
+	if d.size > 0 {
+		low, high, margin = min(low, d.low), max(high, top), int64(d.size/4)
+	}
+	if uint64(high-low) > maxEntries || low-margin > low || high+margin < high {
+		d.size = maxEntries + 1
+		return true
+	}
+	d.low, d.size = low-margin, int(high-low+2*margin+2)
+	return true
+}
+
+func (d *digit) fitRanks(columns []*vector.Vector, recoded bool) (grew bool) {
+	coding := d.codings[0]
+	if recoded {
+		d.ranks.Reset(coding.Book.Size)
+	}
+	d.picked = d.ranks.Find(coding.Codes, func(rows vector.Selection) []int32 {
+		own := make([]*vector.Vector, len(d.columns))
+		for i, at := range d.columns {
+			own[i] = columns[at]
+		}
+		if d.values == nil {
+			d.values = NewTable(vector.Types(own))
+		}
+		return d.values.Insert(d.subset.of(own, rows), len(rows))
+	})
+	if grew = d.values.Len() > d.size; grew {
+		d.size = min(2*d.values.Len(), max(d.values.Len(), coding.Book.Size))
+	}
+	return grew
+}
+
+// shiftInto appends d to each of numbers. c is its first column.
+func (d *digit) shiftInto(numbers []int32, c *vector.Vector) {
+	size, low := int32(d.size), d.low
+	switch {
+	case d.values != nil:
+		shiftCodes(numbers, d.picked, size)
+	case d.isCoded():
+		shiftCodes(numbers, c.Coding.Codes, size)
+	case c.HasNulls():
+		nulls := c.Nulls[:len(numbers)]
+		for i, x := range c.Ints[:len(numbers)] {
+			value := int32(x - low)
+			numbers[i] = numbers[i]*size + value + (size-1-value)&-int32(vector.Bit(nulls[i]))
+		}
+	default:
+		for i, x := range c.Ints[:len(numbers)] {
+			numbers[i] = numbers[i]*size + int32(x-low)
+		}
+	}
+}
+
+func shiftCodes(numbers, codes []int32, size int32) {
+	for i, code := range codes[:len(numbers)] {
+		numbers[i] = numbers[i]*size + code
+	}
+}
