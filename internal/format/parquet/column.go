@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -20,8 +21,7 @@ type column struct {
 	pages            pages
 	unread           int64          // entries in the chunk's later pages
 	row              int64          // the next one in the chunk
-	dictionary       *vector.Vector // as it is stored
-	hasDictionary    bool
+	dictionary       *vector.Vector // as it is stored; nil if there is none
 	dictionaryBuffer columnar.Buffer
 	lookup           columnar.Lookup
 
@@ -41,15 +41,19 @@ type column struct {
 	present    columnar.Presence
 	isCoded    bool
 	codes      []int32        // its values if isCoded
-	stored     *vector.Vector // and otherwise
+	stored     *vector.Vector // and otherwise: gathered, or shown in the page
 
-	piece    *vector.Vector
-	spreader columnar.Spreader
+	gathered, shown, piece             *vector.Vector
+	decodedDictionary, shownDictionary *vector.Vector
+	spreader                           columnar.Spreader
 }
 
 func newColumn(e *element, needsLevels bool) *column {
 	t := e.storedType()
-	return &column{element: e, needsLevels: needsLevels, dictionary: vector.New(t), stored: vector.New(t), piece: vector.New(t)}
+	return &column{
+		element: e, needsLevels: needsLevels, gathered: vector.New(t), shown: vector.New(t), piece: vector.New(t),
+		decodedDictionary: vector.New(t), shownDictionary: vector.New(t),
+	}
 }
 
 // start moves to the leaf's chunk in another row group.
@@ -61,7 +65,7 @@ func (c *column) start(file fs.File, ch *chunk) error {
 		return fmt.Errorf("the compression numbered %d is not supported", ch.codec)
 	}
 	c.pages.compression, c.unread = compressions[ch.codec].Compression, ch.values
-	c.row, c.batchRow, c.left, c.hasDictionary, c.repsAhead = 0, -1, 0, false, nil
+	c.row, c.batchRow, c.left, c.dictionary, c.repsAhead = 0, -1, 0, nil, nil
 	const uncounted = 100 // early parquet-mr left the dictionary's header out of the size
 	return c.pages.section.Reset(file, ch.start, max(ch.size, min(ch.size+uncounted, file.Size()-ch.start)))
 }
@@ -129,10 +133,10 @@ func (c *column) readDictionary(h pageHeader) error {
 	if err != nil {
 		return err
 	}
-	if c.hasDictionary || h.values > 8*len(data)+1 {
+	if c.dictionary != nil || h.values > 8*len(data)+1 {
 		return columnar.Damaged("a dictionary is out of place or cut short")
 	}
-	if c.hasDictionary = true; !values.read(c.dictionary, h.values) {
+	if c.dictionary = readOrView(values, c.decodedDictionary, c.shownDictionary, h.values); c.dictionary == nil {
 		return columnar.Damaged("a dictionary is cut short")
 	}
 	c.lookup.Reset(c.forDictionary.finish(c.dictionary))
@@ -158,7 +162,7 @@ func (c *column) startPage(h pageHeader) error {
 		return columnar.Damaged("a page's levels run past its end")
 	case h.encoding != plainDictionary && h.encoding != rleDictionary:
 		c.values, err = newValues(c.element, h.encoding, in.data)
-	case !c.hasDictionary:
+	case c.dictionary == nil:
 		return columnar.Damaged("a page refers to a dictionary that its column lacks")
 	default:
 		width := int(in.byte())
@@ -180,6 +184,7 @@ func startLevels(r *runs, in *input, encoding int, most int32, n int) {
 // read makes the next rows the batch at hand.
 func (c *column) read(rows int) (err error) {
 	c.entries, c.defs, c.reps, c.codes, c.isCoded = 0, c.defs[:0], c.reps[:0], c.codes[:0], true
+	c.stored = c.gathered
 	c.stored.Reset(0)
 	c.present.Reset()
 	if c.element.rep > 0 {
@@ -193,7 +198,7 @@ func (c *column) read(rows int) (err error) {
 		}
 	}
 	c.row += int64(rows)
-	c.isCoded = c.isCoded && c.hasDictionary
+	c.isCoded = c.isCoded && c.dictionary != nil
 	return err
 }
 
@@ -236,7 +241,7 @@ func (c *column) lookAhead() error {
 	return nil
 }
 
-// readEntries adds the page's next n entries to the batch. If they are all of it, its strings may stay in the page.
+// readEntries adds the page's next n entries to the batch. If they are all of it, its values may stay in the page.
 func (c *column) readEntries(n int, isWhole bool) error {
 	present := c.readDefs(n)
 	c.entries, c.left = c.entries+n, c.left-n
@@ -287,7 +292,9 @@ func (c *column) readValues(n int, isWhole bool) bool {
 		return true
 	}
 	if c.uncode(); isWhole {
-		return c.values.read(c.stored, n)
+		stored := readOrView(c.values, c.gathered, c.shown, n)
+		c.stored = cmp.Or(stored, c.gathered)
+		return stored != nil
 	}
 	if !c.values.read(c.piece, n) {
 		return false

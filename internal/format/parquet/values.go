@@ -18,6 +18,18 @@ type values interface {
 	read(out *vector.Vector, n int) bool
 }
 
+// readOrView is [values.read], except that it shows in view what needs no decoding. It returns nil if the page is too short.
+func readOrView(from values, out, view *vector.Vector, n int) *vector.Vector {
+	if p, ok := from.(*plainFixed); ok && p.element.physical == int64Type && 8*n <= len(p.data) {
+		view.Ints, p.data = viewAs[int64](p.data, n), p.data[8*n:]
+		return view
+	}
+	if !from.read(out, n) {
+		return nil
+	}
+	return out
+}
+
 func newValues(e *element, encoding int, data []byte) (values, error) {
 	isInteger := e.physical == int32Type || e.physical == int64Type
 	switch {
