@@ -49,7 +49,7 @@ func (e *Encoder) AppendLines(to []byte, b *vector.Batch) ([]byte, error) {
 		return e.appendLines(to, b)
 	}
 	e.trusting = true
-	grown := b.AppendLines(to, c.delimiter[0], string(c.null), func(to []byte, v *vector.Vector, row int) []byte { return e.appendValue(to, v, row, 1) })
+	grown := b.AppendLines(to, c.delimiter[0], c.null, func(to []byte, v *vector.Vector, row int) []byte { return e.appendValue(to, v, row, 1) })
 	e.trusting = false
 	if e.fault == nil && (e.lenient() || e.countMarks(grown[len(to):]) == b.Rows*len(b.Columns)) {
 		return grown, nil

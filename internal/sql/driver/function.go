@@ -76,7 +76,8 @@ func (d *driver) loadFunctions(ctx context.Context) (added bool) {
 }
 
 func (d *driver) dropFunction(ctx context.Context, s *syntax.Drop) (err error) {
-	name, dropped := s.Name.Name, false
+	name := s.Name.Name
+	var dropped bool
 	switch {
 	case s.Kind == syntax.MacroObject:
 		_, dropped = d.session.macros[name]

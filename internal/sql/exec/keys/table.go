@@ -234,15 +234,15 @@ func (t *Table) mismatches(p *Probe, columns []*vector.Vector) vector.Selection 
 // markDiffering marks those of p.rows whose value in c is not that of their candidate in stored.
 func (p *Probe) markDiffering(c, stored *vector.Vector) {
 	marks, ids, plain := p.marks, p.candidates, !c.HasNulls() && !stored.HasNulls()
-	switch layout := c.Type.Layout(); {
-	case layout == types.LayoutInt:
+	switch c.Type.Layout() {
+	case types.LayoutInt:
 		simd.Prefetch(stored.Ints, ids)
 		for i, row := range p.rows {
 			if c.Ints[row] != stored.Ints[ids[i]] && !c.IsNull(int(row)) {
 				marks[i] = true
 			}
 		}
-	case layout == types.LayoutBytes:
+	case types.LayoutBytes:
 		p.spans = vector.Pick(p.spans, stored.Spans, ids)
 		simd.Prefetch(stored.Bytes, p.spans)
 		for i, row := range p.rows {
