@@ -36,7 +36,7 @@ class Engine(Peer):
     def execute(self, sql: str) -> Iterable[Sequence[object]]:
         assert self.shell.stdin and self.shell.stdout
         print(sql.strip().removesuffix(";"), end=END, file=self.shell.stdin, flush=True)
-        rows = []
+        rows: list[list[str]] = []
         for line in self.shell.stdout:
             if line.startswith(END):
                 if failure := line[1:].strip():
