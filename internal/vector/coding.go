@@ -29,6 +29,14 @@ type Recoder struct {
 // Reset starts on another choice of rows, and ends the validity of the earlier codings.
 func (r *Recoder) Reset() { r.used = 0 }
 
+// GatherAll resets r, and gathers rows into each of columns from the same position in sources.
+func (r *Recoder) GatherAll(columns, sources []*Vector, rows Selection) {
+	r.Reset()
+	for i, v := range columns {
+		r.Gather(v, sources[i], rows)
+	}
+}
+
 // Gather is [Vector.Gather], but keeps the coding of src.
 func (r *Recoder) Gather(v, src *Vector, rows Selection) {
 	if v.Gather(src, rows); src.Coding.Book == nil {

@@ -50,11 +50,8 @@ func (s *Subset) Run(b *vector.Batch, rows vector.Selection) ([]*vector.Vector, 
 	}
 	if rows != nil && len(rows) < b.Rows {
 		s.batch.Rows = len(rows)
-		s.recoder.Reset()
-		for i, column := range s.gathered {
-			s.recoder.Gather(column, s.batch.Columns[i], rows)
-			s.batch.Columns[i] = column
-		}
+		s.recoder.GatherAll(s.gathered, s.batch.Columns, rows)
+		copy(s.batch.Columns, s.gathered)
 	}
 	return s.program.Run(&s.batch)
 }

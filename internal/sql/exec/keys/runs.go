@@ -32,10 +32,7 @@ func (r *runs) find(columns []*vector.Vector, n int) bool {
 	if r.mark(columns, n); r.heads == nil {
 		r.heads = vector.NewBatch(vector.Types(columns))
 	}
-	r.recoder.Reset()
-	for i, c := range columns {
-		r.recoder.Gather(r.heads.Columns[i], c, r.first)
-	}
+	r.recoder.GatherAll(r.heads.Columns, columns, r.first)
 	r.heads.Rows = len(r.first)
 	return true
 }

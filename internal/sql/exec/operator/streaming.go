@@ -32,10 +32,7 @@ func (f *filter) Push(b *vector.Batch) error {
 		f.whole.Columns, f.whole.Rows = b.Columns[:len(f.fewer.Columns)], b.Rows
 		return f.next(f.whole)
 	}
-	f.recoder.Reset()
-	for i, c := range f.fewer.Columns {
-		f.recoder.Gather(c, b.Columns[i], rows)
-	}
+	f.recoder.GatherAll(f.fewer.Columns, b.Columns, rows)
 	f.fewer.Rows = len(rows)
 	return f.next(f.fewer)
 }
