@@ -1,9 +1,9 @@
 """The results of runs, kept in a file so that a slow peer need be measured only once."""
 
 import json
-import math
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from statistics import geometric_mean
 
 from harness.workload import HOWDAH, Workload
 
@@ -90,7 +90,3 @@ class Results:
         draft = path.with_suffix(".new")
         draft.write_text(json.dumps(asdict(self), indent=1))
         draft.replace(path)
-
-
-def geometric_mean(values: list[float]) -> float:
-    return math.exp(sum(map(math.log, values)) / len(values))

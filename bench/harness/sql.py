@@ -138,7 +138,7 @@ class SqlWorkload(Workload):
             with metastore(bench) as env:
                 yield from run_peer(bench, engine, tables, cases, scratch, env)
         else:
-            yield from run_peer(bench, engine, tables, cases, scratch, dict(os.environ))
+            yield from run_peer(bench, engine, tables, cases, scratch)
         shutil.rmtree(scratch)
 
     def run_howdah(
@@ -178,7 +178,7 @@ def metastore(bench: Bench) -> Iterator[dict[str, str]]:
 
 
 def run_peer(
-    bench: Bench, engine: str, tables: list[Table], cases: list[Case], scratch: Path, env: dict[str, str]
+    bench: Bench, engine: str, tables: list[Table], cases: list[Case], scratch: Path, env: dict[str, str] | None = None
 ) -> Iterator[tuple[str, Measurement]]:
     """Runs cases in a worker. If that dies, its case has failed and another takes the rest."""
     python = sys.executable if engine == HIVE else bench.python(engine, *PEER_PACKAGES[engine])

@@ -79,7 +79,7 @@ class Sort(FileJob):
         if engine != HOWDAH:
             table = Table("lines", [("line", "STRING")], str(data))
             case = Case("lines", ["SELECT line FROM lines ORDER BY line"], prints=True)
-            [(_, result)] = run_peer(bench, engine, [table], [case], scratch, dict(os.environ))
+            [(_, result)] = run_peer(bench, engine, [table], [case], scratch)
             return synced(result, out / "rows")
         options = ["-D", f"howdah.memory={self.memory}"] if self.memory else []
         if self.api == "go":
